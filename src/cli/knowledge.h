@@ -1,0 +1,20 @@
+/* The options that say which machine is meant and what names mean on it. */
+#pragma once
+
+#include "cli/options.h"
+#include "event/event.h"
+
+struct pmk_knowledge_options {
+    const char *machine, *catalog;
+    pmk_strings definitions;
+};
+
+/* --catalog and --definitions; then --machine, for the commands that count nothing. The state of
+ * both is a pmk_knowledge_options. */
+extern const struct pmk_option pmk_definition_options[], pmk_machine_options[];
+
+/* Fills in the resolver's arena, machine and definitions, with the user's folders laid on top. A
+ * machine that the resolver already has is kept. */
+[[nodiscard]] bool pmk_knowledge_load(struct pmk_cli *cli,
+                                      const struct pmk_knowledge_options *options,
+                                      struct pmk_resolver *resolver, struct pmk_error *error);

@@ -1,0 +1,34 @@
+/* From the readings of multiplexed counters to what each would have counted all of the time. */
+#pragma once
+
+#include "plan/layout.h"
+
+/* One event on one PMU instance at one site, from every counter that counted it there. */
+struct pmk_tally {
+    uint32_t event, site;
+    const struct pmk_encoding *encoding;
+    bool user_only, refused;
+    /* Rewritten for each sample. */
+    struct pmk_value value;    /* without the event's own scale */
+    uint64_t count;            /* as read; it is the value where that is exact */
+    uint64_t enabled, running; /* nanoseconds; both 0 if its task never ran there */
+};
+
+typedef PMK_LIST(struct pmk_tally) pmk_tallies;
+
+struct pmk_estimator;
+
+[[gnu::returns_nonnull]] struct pmk_estimator *pmk_estimator_new(struct pmk_arena *arena,
+                                                                 const struct pmk_layout *layout);
+
+/* The tallies keep their order from call to call; new counters add to the end. A task's time on
+ * another kind of core is not multiplexing, and is not scaled for. */
+pmk_tallies pmk_estimator_run(struct pmk_estimator *estimator, const struct pmk_sample *sample);
+
+/* The margin of a sum of tallies or rows, from those of its parts. */
+double pmk_margin_of_sum(double margin, double other);
+
+/* The margin of a metric's unscaled value, from those of its inputs. `operands` is left as it was.
+ */
+double pmk_margin_of_metric(const struct pmk_estimator *estimator, const struct pmk_metric *metric,
+                            struct pmk_operand *operands, const struct pmk_extent *extent);
