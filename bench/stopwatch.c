@@ -35,6 +35,8 @@ static double seconds(struct timeval time)
 
 static bool run_once(struct entrant *entrant, long run, int sink)
 {
+    if (!entrant->words[0])
+        return false;
     double start = now();
     pid_t child = fork();
     if (child == 0) {
@@ -81,7 +83,7 @@ int main(int word_count, char **words)
     for (long run = 0; run < runs; run++)
         for (int i = 0; i < count; i++)
             if (sink < 0 || !run_once(&entrants[i], run, sink)) {
-                fprintf(stderr, "stopwatch: %s failed\n", entrants[i].words[0]);
+                fprintf(stderr, "stopwatch: command %d failed\n", i + 1);
                 return 1;
             }
     for (int i = 0; i < count; i++)

@@ -180,8 +180,10 @@ void *pmk_grow(struct pmk_arena *arena, void *items, size_t used, size_t count, 
     if (!has_own_block(kept))
         return memcpy(pmk_alloc(arena, count, size), items, kept);
     struct block *old = (struct block *)((char *)items - offsetof(struct block, bytes));
-    struct block *next = old->next, **link = old->link;
-    char *moved = link_block(realloc(old, sizeof *old + bytes), next, link);
+    struct block *block = realloc(old, sizeof *old + bytes);
+    if (!block)
+        pmk_out_of_memory();
+    char *moved = link_block(block, block->next, block->link);
     memset(moved + kept, 0, bytes - kept);
     return moved;
 }

@@ -22,9 +22,15 @@ static bool read_range(const char **at, struct range *range)
     if (!read_cpu(at, &range->first))
         return false;
     range->last = range->first;
-    if (**at == '-' && (++*at, !read_cpu(at, &range->last)))
+    if (**at == '-') {
+        ++*at;
+        if (!read_cpu(at, &range->last))
+            return false;
+    }
+    if (**at && **at != ',')
         return false;
-    return range->first <= range->last && (!**at || *(*at)++ == ',');
+    *at += **at == ',';
+    return range->first <= range->last;
 }
 
 static int compare_ranges(const void *a, const void *b)

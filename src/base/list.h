@@ -25,7 +25,7 @@ typedef PMK_LIST(size_t) pmk_indices;
 /* Loops with `item` pointing at each item of anything that has `items` and `count`. */
 #define PMK_EACH(item, list)                                                                     \
     for (typeof(*(list).items) *item = (list).items; item && item < (list).items + (list).count; \
-         item++) /* NOLINT(bugprone-macro-parentheses) */
+         item++)
 
 #define PMK_COUNT(array) (sizeof(array) / sizeof *(array))
 

@@ -50,7 +50,9 @@ void pmk_suggester_offer(struct pmk_suggester *suggester, const char *name)
     }
     struct pmk_suggestion *best = suggester->best;
     size_t at = 0;
-    for (; at < suggester->count && best[at].distance <= distance; at++)
+    for (;
+         at < least(suggester->count, PMK_COUNT(suggester->best)) && best[at].distance <= distance;
+         at++)
         if (pmk_equal_any_case(best[at].name, name))
             return;
     if (at == PMK_COUNT(suggester->best))
@@ -63,7 +65,7 @@ void pmk_suggester_offer(struct pmk_suggester *suggester, const char *name)
 const char *pmk_suggester_hint(struct pmk_arena *arena, const struct pmk_suggester *suggester)
 {
     struct pmk_text hint = {arena};
-    for (size_t i = 0; i < suggester->count; i++) {
+    for (size_t i = 0; i < least(suggester->count, PMK_COUNT(suggester->best)); i++) {
         bool last = i + 1 == suggester->count;
         pmk_text_printf(&hint, "%s%s%s",
                         i == 0 ? "; did you mean "

@@ -10,7 +10,7 @@
 
 #include "base/error.h"
 
-#define PMK_LIBRARY_CALL(name) typeof(name) *name; /* NOLINT(bugprone-macro-parentheses) */
+#define PMK_LIBRARY_CALL(name) typeof(name) *name;
 #define PMK_LIBRARY_NAME(name) #name "\0"
 
 #define PMK_LIBRARY(variable, CALLS) \
@@ -19,7 +19,7 @@
         struct {                     \
             CALLS(PMK_LIBRARY_CALL)  \
         } calls;                     \
-    } variable = {CALLS(PMK_LIBRARY_NAME)} /* NOLINT(bugprone-macro-parentheses) */
+    } variable = {CALLS(PMK_LIBRARY_NAME)}
 
 /* `package` is Debian's, for the message. */
 #define pmk_library_load(library, soname, package, error) \
