@@ -47,8 +47,12 @@ def read_machine(path):
 
 
 def cpu_list(text):
-    return [cpu for part in text.split(",") if part
-            for cpu in range(int(part.split("-")[0]), int(part.split("-")[-1]) + 1)]
+    return [
+        cpu
+        for part in text.split(",")
+        if part
+        for cpu in range(int(part.split("-")[0]), int(part.split("-")[-1]) + 1)
+    ]
 
 
 def unpacked(machine, files):
@@ -101,7 +105,11 @@ def mount_machine(root):
         uid, gid = os.getuid(), os.getgid()
         if libc.unshare(new_user | new_mounts):
             sys.exit(f"needs root or user namespaces: {os.strerror(ctypes.get_errno())}")
-        for name, content in ("setgroups", "deny"), ("uid_map", f"{uid} {uid} 1"), ("gid_map", f"{gid} {gid} 1"):
+        for name, content in (
+            ("setgroups", "deny"),
+            ("uid_map", f"{uid} {uid} 1"),
+            ("gid_map", f"{gid} {gid} 1"),
+        ):
             Path("/proc/self", name).write_text(content)
     mount("none", "/", recursive | private)
     if os.path.isdir("/sys/fs/cgroup"):
@@ -110,14 +118,18 @@ def mount_machine(root):
         if (root / name).exists():
             mount(root / name, "/" + name, bind | recursive)
             # Read-only keeps the cached copy clean; the flags that it already has must stay.
-            mount("none", "/" + name, remount | bind | read_only | os.statvfs("/" + name).f_flag & 0xe)
+            mount(
+                "none", "/" + name, remount | bind | read_only | os.statvfs("/" + name).f_flag & 0xE
+            )
 
 
 def enter(machine):
     """Puts this process on the machine, and returns the environment for programs run there."""
     files = read_machine(machine)
     root = unpacked(machine, files)
-    env = {k: v for k, v in os.environ.items() if k not in ("SYSFS_PATH", "PROCFS_PATH", "PERF_CPUID")}
+    env = {
+        k: v for k, v in os.environ.items() if k not in ("SYSFS_PATH", "PROCFS_PATH", "PERF_CPUID")
+    }
     env["LD_PRELOAD"] = f"{env.get('LD_PRELOAD', '')} {SHIM}".strip()
     env["ASAN_OPTIONS"] = "verify_asan_link_order=0:" + env.get("ASAN_OPTIONS", "")
     info = dict(re.findall(r"^(.*?)\s*: (.*)$", files.get("/proc/cpuinfo", ""), re.M))
@@ -126,7 +138,13 @@ def enter(machine):
     if "vendor_id" in info:
         family, model, stepping = (int(info[key]) for key in ("cpu family", "model", "stepping"))
         if "cpuid_fault" in Path("/proc/cpuinfo").read_text().split():
-            signature = max(family - 15, 0) << 20 | model >> 4 << 16 | min(family, 15) << 8 | (model & 15) << 4 | stepping
+            signature = (
+                max(family - 15, 0) << 20
+                | model >> 4 << 16
+                | min(family, 15) << 8
+                | (model & 15) << 4
+                | stepping
+            )
             env["FAKEPMU_CPUID"] = f"{info['vendor_id']} {signature:x}"
         else:
             env["PERF_CPUID"] = f"{info['vendor_id']}-{family}-{model:X}-{stepping:X}"
@@ -139,10 +157,14 @@ def main(args):
         asked = args[:1] in (["-h"], ["--help"])
         print(__doc__.strip(), file=sys.stdout if asked else sys.stderr)
         return 0 if asked else 2
-    options, command = args[1:args.index("--", 1)], args[args.index("--", 1) + 1:]
+    dashes = args.index("--", 1)
+    options, command = args[1:dashes], args[dashes:][1:]
     settings = {"FAKEPMU_SEED": "1"}
-    own = command[:command.index("--")] if "--" in command else command
-    if any(re.match(r"-[aAjv]*[ID]\d*$|--(interval-print|delay|timeout|control)\b", word) for word in own):
+    own = command[: command.index("--")] if "--" in command else command
+    if any(
+        re.match(r"-[aAjv]*[ID]\d*$|--(interval-print|delay|timeout|control)\b", word)
+        for word in own
+    ):
         options.append("--real-time")
     while options:
         option = options.pop(0)
@@ -160,7 +182,9 @@ def main(args):
         sys.exit(f"on_machine.py: cannot run {command[0]}")
     env = enter(find_machine(args[0]))
     with tempfile.TemporaryDirectory(dir=CACHE) as run:
-        child = subprocess.Popen(command, env={**env, **settings, "FAKEPMU_RUN": run}, close_fds=False)
+        child = subprocess.Popen(
+            command, env={**env, **settings, "FAKEPMU_RUN": run}, close_fds=False
+        )
         for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
             signal.signal(number, lambda number, _: child.send_signal(number))
         status = child.wait()

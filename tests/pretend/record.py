@@ -24,7 +24,9 @@ def table(kind):
 
 
 def write(kind, sections):
-    text = f"# {version} on {bench.machine.name}, seed {lib.SEED}. README.md explains the columns.\n"
+    text = (
+        f"# {version} on {bench.machine.name}, seed {lib.SEED}. README.md explains the columns.\n"
+    )
     for title, rows in sections.items():
         text += f"# {title}\n" + "".join("\t".join(map(str, row)) + "\n" for row in rows)
     table(kind).write_text(text)
@@ -49,30 +51,74 @@ def metric_row(name):
         return name, value, groups, events, "-"
     shared, *_, status = bench.metrics(name, multiplex=True)
     shared = shared[name.lower()]
-    return name, value, groups, events, "same" if lib.same_values(value, shared) else show(shared, status).split(":")[-1]
+    return (
+        name,
+        value,
+        groups,
+        events,
+        "same" if lib.same_values(value, shared) else show(shared, status).split(":")[-1],
+    )
 
 
 def set_row(names):
     values, groups, events, _, status = bench.metrics(names)
-    members = [name for name in values if name in singles and lib.same_values(singles[name], values[name])]
+    members = [
+        name for name in values if name in singles and lib.same_values(singles[name], values[name])
+    ]
     if differ := [name for name in values if name in singles and name not in members]:
         print(f"{names}: perf gives other values than alone for", *differ)
-    return (names, " ".join(sorted(members)) or show([], status), groups, events,
-            f"{bench.metrics(names, multiplex=True)[3]:.2f}")
+    return (
+        names,
+        " ".join(sorted(members)) or show([], status),
+        groups,
+        events,
+        f"{bench.metrics(names, multiplex=True)[3]:.2f}",
+    )
 
 
 old = lib.read_table(table("encodings")) if table("encodings").exists() else {}
 cases = [row[0] for row in old.get("syntax", [])]
-marked = {row[0] for rows in old.values() for row in rows if "".join(row[1:]).startswith(lib.NOT_CHECKED)}
-vendor = sorted({entry["EventName"] for entry in listing
-                 if "Topic" in entry and entry.get("EventType") == "Kernel PMU event"})
-write("encodings", {"[syntax] event, opened, groups, total": lib.each(event_row, cases),
-                    "[vendor] event, opened, groups, total": lib.each(lambda event: event_row(event, True), vendor)})
+marked = {
+    row[0] for rows in old.values() for row in rows if "".join(row[1:]).startswith(lib.NOT_CHECKED)
+}
+vendor = sorted(
+    {
+        entry["EventName"]
+        for entry in listing
+        if "Topic" in entry and entry.get("EventType") == "Kernel PMU event"
+    }
+)
+write(
+    "encodings",
+    {
+        "[syntax] event, opened, groups, total": lib.each(event_row, cases),
+        "[vendor] event, opened, groups, total": lib.each(
+            lambda event: event_row(event, True), vendor
+        ),
+    },
+)
 
-rows = list(lib.each(metric_row, sorted({entry["MetricName"] for entry in listing if "MetricName" in entry})))
+rows = list(
+    lib.each(
+        metric_row, sorted({entry["MetricName"] for entry in listing if "MetricName" in entry})
+    )
+)
 singles = {row[0].lower(): row[1] for row in rows if not row[1].startswith(lib.NOT_CHECKED)}
-levels = sorted({group for entry in listing for group in entry.get("MetricGroup", "").split(";")
-                 if re.fullmatch(r"(Topdown|Pipeline)L\d", group)})
+levels = sorted(
+    {
+        group
+        for entry in listing
+        for group in entry.get("MetricGroup", "").split(";")
+        if re.fullmatch(r"(Topdown|Pipeline)L\d", group)
+    }
+)
 sets = [",".join(levels[:n]) for n in sorted({1, 2, 3, len(levels)}) if 0 < n <= len(levels)]
-write("metrics", {"[metrics] metric, value, groups, events, value under --multiplex": rows,
-                  "[sets] metric groups, members, groups, events, least running % under --multiplex": lib.each(set_row, sets)})
+write(
+    "metrics",
+    {
+        "[metrics] metric, value, groups, events, value under --multiplex": rows,
+        "[sets] groups asked, members, groups, events, least running % if multiplexed": lib.each(
+            set_row, sets
+        ),
+    },
+)
