@@ -3,6 +3,12 @@
 
 #include "base/text.h"
 
+enum {
+    PMK_FORMULA_MOST_LENGTH = 65536,
+    PMK_FORMULA_MOST_NESTING = 256, /* of brackets, calls and conditions */
+    PMK_FORMULA_MOST_HEIGHT = 2048, /* of the tree, to which each term of a sum adds one */
+};
+
 enum pmk_operation : uint8_t {
     PMK_NUMBER,
     PMK_NAME,    /* an event or a metric, unescaped, with '/' for '@' */
@@ -31,6 +37,7 @@ enum pmk_operation : uint8_t {
 
 struct pmk_formula {
     enum pmk_operation operation;
+    uint16_t height; /* 1 for a leaf */
     uint32_t column; /* from 1 */
     double number;
     const char *name;
@@ -44,3 +51,9 @@ struct pmk_formula {
 
 /* Writes it as perf would read it, with no more brackets than it needs. */
 void pmk_text_add_formula(struct pmk_text *text, const struct pmk_formula *formula);
+
+/* Writes an event's name as a formula needs it: escaped, with '@' for '/'. */
+void pmk_text_add_formula_name(struct pmk_text *text, const char *name);
+
+/* The length of the name that starts here, as written in a formula; 0 if none does. */
+size_t pmk_formula_name_length(const char *text);
