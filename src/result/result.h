@@ -23,13 +23,16 @@ struct pmk_row {
     bool is_count;          /* an unscaled, exact event: print `count`, which loses no digit */
     uint64_t count;
     uint64_t running;   /* nanoseconds on the counters, summed over them */
+    unsigned cpus;      /* on which it was counted */
     bool not_supported; /* unavailable because it could not be opened, not because it never ran */
     bool shown;         /* false for an event that is only an input of metrics */
     bool has_threshold, over_threshold;
     double spread;          /* over repeats: the standard error as a share of the mean */
     const char *caveat;     /* such as "counts the whole socket" */
     struct pmk_value ratio; /* perf's comment on an event: "CPUs utilized", "insn per cycle" */
-    const char *ratio_unit; /* null if there is none */
+    const char *ratio_unit; /* null if there is none; starts with "% " for a percentage */
+    bool has_stalls;        /* instructions have a second ratio: */
+    struct pmk_value stalls_per_instruction;
 };
 
 enum pmk_span { PMK_WHOLE_RUN, PMK_INTERVAL, PMK_SUMMARY_OF_INTERVALS };
@@ -39,10 +42,11 @@ struct pmk_result {
     enum pmk_span span;
     uint64_t end, duration, user_time, system_time; /* as in the sample */
     bool has_cpu_times;
-    size_t runs;            /* that the rows are the mean of */
-    double duration_spread; /* as a row's spread */
-    const char *region;     /* null unless the rows are of a marked region of the program */
-    uint64_t calls;         /* of that region */
+    size_t runs;                   /* that the rows are the mean of */
+    double duration_spread;        /* as a row's spread */
+    const uint64_t *run_durations; /* one for each of several runs; otherwise null */
+    const char *region;            /* null unless the rows are of a marked region of the program */
+    uint64_t calls;                /* of that region */
     PMK_LIST(struct pmk_row) rows;
 };
 
@@ -55,6 +59,12 @@ struct pmk_aggregation {
     bool no_scale;     /* leave multiplexed counts as read; their quality is still "scaled" */
     bool per_core_rows_for_each_cpu; /* --percore-show-thread */
 };
+
+/* Whether rows go by scope and then by event, as under --per-core, and not the other way round. */
+static inline bool pmk_level_groups_cpus(enum pmk_level level)
+{
+    return level != PMK_LEVEL_MACHINE && level != PMK_LEVEL_CPU && level != PMK_LEVEL_THREAD;
+}
 
 struct pmk_evaluator;
 
