@@ -40,6 +40,9 @@ const char *pmk_machine_architecture(struct pmk_machine *machine);
 /* What mapfile.csv is matched against, such as "GenuineIntel-6-4F-1"; "" if not known. */
 const char *pmk_machine_cpu_id(struct pmk_machine *machine);
 
+/* A value of the first CPU in /proc/cpuinfo, such as "model name". Null if absent. */
+const char *pmk_machine_cpu_info(struct pmk_machine *machine, const char *key);
+
 /* 0 if not known. */
 double pmk_machine_tsc_hertz(struct pmk_machine *machine);
 
