@@ -1,0 +1,84 @@
+"""Runs each test's shell script on the real drivers, with many scripts to a boot (README.md)."""
+import io
+import subprocess
+import tarfile
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+from harness import SOURCE, Run, run
+
+LAB = Path(__file__).with_name("lab")
+ARM64 = SOURCE / "build/arm64"
+BOTH_KERNELS = "6.12", "latest"
+
+RUN_EACH = """
+mkdir /tmp/results
+for script in scripts/*; do
+    result=/tmp/results/${script#*/}
+    timeout -s KILL 120 sh -e "$script" >"$result.out" 2>"$result.err"
+    echo $? >"$result.status"
+    traffic stop
+done
+tar -c -C /tmp/results .
+"""
+
+
+@dataclass(frozen=True)
+class Guest:
+    """One way to boot. Guests that differ only in files and targets share a boot."""
+    machine: str
+    kernels: tuple = BOTH_KERNELS
+    files: tuple = ()  # copied into the working directory, beside pmukit
+    targets: tuple = ()  # of the arm64 build, to be built first
+    icount: bool = False
+    cmdline: str = ""
+
+    def runs(self, script, *, status=0, kernels=None):
+        """Decorates a test, whose `run` is then the script's outcome, once for each kernel."""
+        cases = [Case(self, kernel, dedent(script), status) for kernel in kernels or self.kernels]
+        return pytest.mark.parametrize("run", cases, indirect=True,
+                                       ids=[f"{self.machine}-{case.kernel}" for case in cases])
+
+
+@dataclass(frozen=True)
+class Case:
+    guest: Guest
+    kernel: str
+    script: str
+    status: int | None
+
+    @property
+    def boot(self):
+        return self.guest.machine, self.kernel, self.guest.icount, self.guest.cmdline
+
+
+@dataclass
+class GuestRun(Run):
+    kernel: str
+
+
+def boot_with(cases):
+    """Boots once, runs the cases' scripts in order, and returns {case: GuestRun}."""
+    machine, kernel, icount, cmdline = cases[0].boot
+    targets = {target for case in cases for target in case.guest.targets}
+    run(["cmake", "--build", ARM64, "--target", "pmukit", *targets], timeout=1800)
+    with tempfile.TemporaryDirectory() as scratch:
+        scripts = Path(scratch, "scripts")
+        scripts.mkdir()
+        for number, case in enumerate(cases):
+            (scripts / f"{number:04}").write_text(case.script)
+        files = {ARM64 / "pmukit", scripts, *(file for case in cases for file in case.guest.files)}
+        words = ["env", f"LAB_CMDLINE={cmdline}", LAB, "run", machine, "--kernel", kernel,
+                 "--timeout", "1200", *(["--icount"] if icount else [])]
+        for file in files:
+            words += ["--add", file]
+        done = subprocess.run([*words, "--", "sh", "-c", RUN_EACH], capture_output=True)
+    assert done.returncode == 0, done.stderr.decode(errors="replace")
+    with tarfile.open(fileobj=io.BytesIO(done.stdout)) as results:
+        def read(number, suffix):
+            return results.extractfile(f"./{number:04}.{suffix}").read().decode(errors="replace")
+        return {case: GuestRun(int(read(number, "status")), read(number, "out"),
+                               read(number, "err"), kernel) for number, case in enumerate(cases)}
