@@ -14,6 +14,8 @@ if(PMUKIT_COMMAND)
     include(cmake/Command.cmake)
 endif()
 
+include(cmake/Etsoc1.cmake)
+
 if(PMUKIT_TESTS)
     enable_testing()
     add_subdirectory(tests)
