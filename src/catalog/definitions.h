@@ -26,8 +26,8 @@ struct pmk_origin {
 
 /* Descriptions lie compressed in the catalog; vendor/description.h reads them. */
 struct pmk_description {
-    const void *catalog;
-    uint32_t id;
+    struct pmk_catalog *catalog;
+    uint32_t id; /* 0 if it has none */
 };
 
 struct pmk_event_def {
@@ -57,7 +57,8 @@ struct pmk_metric_def {
 
 /* An entry of the form {"Record": KIND, "Name": NAME, ...}: a PMU's traits, a correction, a
  * route. The catalog only carries these; the folder that reads a kind gives it its meaning.
- * Each entry of metricgroups.json is a record of the kind "group". */
+ * Each entry of metricgroups.json is a record of the kind "group", and each of counter.json one of
+ * the kind "counters", named for its PMU ("core" for the core's). */
 struct pmk_record {
     const char *kind, *name;
     pmk_attributes attributes;
@@ -72,6 +73,12 @@ typedef PMK_LIST(const struct pmk_record *) pmk_records;
 /* Opens nothing yet. A null path means PMUKIT_CATALOG, or else the usual places. */
 [[gnu::returns_nonnull]] struct pmk_definitions *
 pmk_definitions_new(struct pmk_arena *arena, struct pmk_machine *machine, const char *catalog_path);
+
+/* With data/ but no catalog file; and with neither, for a recording to add its own to. */
+[[gnu::returns_nonnull]] struct pmk_definitions *
+pmk_definitions_without_file(struct pmk_arena *arena, struct pmk_machine *machine);
+[[gnu::returns_nonnull]] struct pmk_definitions *pmk_definitions_empty(struct pmk_arena *arena,
+                                                                       struct pmk_machine *machine);
 
 /* Lays a compiled catalog, which must outlive the definitions, over those so far. */
 [[nodiscard]] bool pmk_definitions_add(struct pmk_definitions *definitions, const void *catalog,
@@ -97,6 +104,15 @@ pmk_metric_defs pmk_definitions_group(struct pmk_definitions *definitions, const
  * layer the order is that of the files. None hides another. */
 pmk_records pmk_definitions_records(struct pmk_definitions *definitions, const char *kind,
                                     const char *name);
+
+/* The same for those whose name, as a glob, matches the subject. Only their conditions are tried,
+ * so this is much cheaper than picking from all of a kind. */
+pmk_records pmk_definitions_records_about(struct pmk_definitions *definitions, const char *kind,
+                                          const char *subject);
+
+/* Whether vendors' files have records of this kind. No other kind is looked for in the catalog
+ * file, so that counting software events never maps it. */
+bool pmk_record_is_vendors(const char *kind);
 
 /* Whether the machine's CPU matches an identifier by the rule of mapfile.csv. */
 bool pmk_definitions_cpu_matches(struct pmk_definitions *definitions, const char *identifier);

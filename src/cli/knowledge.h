@@ -3,6 +3,7 @@
 
 #include "cli/options.h"
 #include "event/event.h"
+#include "vendor/tree.h"
 
 struct pmk_knowledge_options {
     const char *machine, *catalog;
@@ -18,3 +19,7 @@ extern const struct pmk_option pmk_definition_options[], pmk_machine_options[];
 [[nodiscard]] bool pmk_knowledge_load(struct pmk_cli *cli,
                                       const struct pmk_knowledge_options *options,
                                       struct pmk_resolver *resolver, struct pmk_error *error);
+
+/* Prints those of a tree's problems that are at least so severe. */
+void pmk_knowledge_tell_problems(struct pmk_cli *cli, const struct pmk_tree *tree,
+                                 enum pmk_severity least);
