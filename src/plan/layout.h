@@ -48,6 +48,7 @@ struct pmk_sample {
     uint64_t user_time, system_time;
     bool has_cpu_times;                    /* false where those two are not known */
     uint32_t run;                          /* from 0, under -r */
+    uint32_t passes_done;                  /* if a pass failed, how many count; otherwise 0 */
     PMK_LIST(struct pmk_reading) readings; /* one for each counter that existed by then */
 };
 

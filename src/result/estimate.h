@@ -32,3 +32,7 @@ double pmk_margin_of_sum(double margin, double other);
  */
 double pmk_margin_of_metric(const struct pmk_estimator *estimator, const struct pmk_metric *metric,
                             struct pmk_operand *operands, const struct pmk_extent *extent);
+
+/* A sentence on how the passes of a whole run differed in their work; null if they were alike. */
+const char *pmk_passes_differ(struct pmk_arena *arena, const struct pmk_layout *layout,
+                              const struct pmk_sample *sample);
