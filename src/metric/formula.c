@@ -33,7 +33,10 @@ static bool is_word_character(char character)
 size_t pmk_formula_name_length(const char *text)
 {
     const char *at = text;
-    for (;; at++) {
+    for (bool in_terms = false;; at++) {
+        in_terms ^= *at == '@';
+        if (in_terms && *at == '=')
+            continue;
         if (at[0] == '\\' && at[1] && strchr("-,=", at[1]))
             at++;
         else if (!is_word_character(*at) && !(*at && strchr(".:@?", *at)))

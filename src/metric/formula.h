@@ -57,3 +57,6 @@ void pmk_text_add_formula_name(struct pmk_text *text, const char *name);
 
 /* The length of the name that starts here, as written in a formula; 0 if none does. */
 size_t pmk_formula_name_length(const char *text);
+
+/* An operation from PMK_OR to PMK_D_RATIO on numbers that are not NaN. NaN for a divisor of 0. */
+double pmk_operation_apply(enum pmk_operation operation, double a, double b);

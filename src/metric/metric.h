@@ -14,7 +14,7 @@ struct pmk_metric {
     double scale;         /* what is shown is the formula's value times this */
     double least, most;   /* its possible range as shown; infinite where there is no bound */
     const struct pmk_program *program;   /* null if unavailable */
-    const struct pmk_program *threshold; /* null if it has none, or its inputs are not counted */
+    const struct pmk_program *threshold; /* may be null; unavailable if it cannot be decided */
     pmk_indices inputs;                  /* of `program`, into the query's events, each once */
     pmk_indices threshold_inputs;
     const char *unavailable; /* what this machine lacks */
@@ -23,14 +23,21 @@ struct pmk_metric {
     const char *heading;     /* for a default metric, the group that it is shown under */
     bool apart;              /* the vendor says not to count its inputs as one group here */
     bool shown;
+    bool uses_extent; /* it or its threshold reads the pmk_extent */
     /* Its place in the top-down tree. */
     int level;          /* from 1; 0 if it is not a node */
     const char *parent; /* a metric's name */
+    const char *domain; /* what it is a share of, as Intel's CountDomain; null if not known */
+    bool may_overcount; /* its vendor says that it can exceed its parent */
+    size_t within;      /* 1 + the index of the query's metric that it cannot exceed; else 0 */
     const struct pmk_metric_def *def;
     pmk_corrections corrections;
 };
 
 typedef PMK_LIST(struct pmk_metric) pmk_metrics;
+
+/* The origin of what --define makes. No correction or trait applies to those. */
+extern const struct pmk_origin pmk_command_line;
 
 /* What one row knows of an event. */
 struct pmk_operand {
@@ -52,5 +59,4 @@ struct pmk_value pmk_program_run(const struct pmk_program *program,
                                  const struct pmk_extent *extent);
 
 /* Writes the formula with everything substituted. */
-void pmk_text_add_program(struct pmk_text *text, const struct pmk_program *program,
-                          pmk_events events);
+void pmk_text_add_program(struct pmk_text *text, const struct pmk_program *program);

@@ -6,11 +6,12 @@
 /* Set the resolver and the settings, then add to it. The rest starts zeroed. */
 struct pmk_query {
     struct pmk_resolver resolver;
-    bool core_wide;  /* system-wide, over every thread of the cores that it covers */
-    bool thresholds; /* also count what the metrics' thresholds need */
+    bool core_wide;    /* system-wide, over every thread of the cores that it covers */
+    bool on_cpus;      /* -a or -C: CPUs are counted, and not tasks */
+    bool merge_hybrid; /* --hybrid-merge: a generic formula gives one value for all kinds of core */
+    bool thresholds;   /* also count what the metrics' thresholds need */
     bool all_user, all_kernel;
-    bool closed; /* no event may be added, as in a recording: a metric that needs one is unavailable
-                  */
+    bool closed; /* as in a recording: a metric that needs another event is unavailable */
 
     pmk_events events; /* an event that several metrics use is here once */
     pmk_metrics metrics;
@@ -36,6 +37,11 @@ struct pmk_query {
 /* Adds one definition as a shown metric, even if it has been added before under that name. */
 [[nodiscard]] bool pmk_query_add_metric(struct pmk_query *query, const struct pmk_metric_def *def,
                                         struct pmk_error *error);
+
+enum { PMK_MOST_LEVELS = 9 };
+
+/* The definitions at one level of this machine's top-down tree. */
+pmk_metric_defs pmk_query_topdown_level(struct pmk_query *query, int level);
 
 /* The top-down tree down to a level. */
 [[nodiscard]] bool pmk_query_add_topdown(struct pmk_query *query, int level,

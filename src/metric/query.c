@@ -1,0 +1,146 @@
+/* Metrics by name, by group and by top-down level. */
+#include "base/strings.h"
+#include "base/suggest.h"
+#include "metric/query_cache.h"
+
+#include <errno.h>
+
+/* Not for a kind of core that is absent, or that --cputype has left out. */
+static bool applies(struct pmk_query *query, const struct pmk_metric_def *def)
+{
+    const struct pmk_binder *binder = pmk_query_binder(query);
+    if (!def->pmu || !pmk_starts_with(def->pmu, "cpu_") || pmk_binder_kind_of(binder, def))
+        return true;
+    return !binder->kinds.count && (pmk_machine_pmu(query->resolver.machine, def->pmu) ||
+                                    pmk_machine_core_pmus(query->resolver.machine).count < 2);
+}
+
+static size_t add_all(struct pmk_query *query, pmk_metric_defs defs, struct pmk_admission admission)
+{
+    size_t count = 0;
+    PMK_EACH (def, defs)
+        if (applies(query, *def)) {
+            pmk_query_admit(query, *def, admission);
+            count++;
+        }
+    return count;
+}
+
+static bool refuse_unknown(struct pmk_query *query, const char *name, struct pmk_error *error)
+{
+    struct pmk_resolver *resolver = &query->resolver;
+    if (!pmk_definitions_sound(resolver->definitions, error))
+        return false;
+    pmk_events events = {};
+    if (pmk_events_try(resolver, name, nullptr, &events, error))
+        return pmk_fail(error, ENOENT, "'%s' is an event, not a metric: count it with -e", name);
+    struct pmk_suggester suggester = {.typed = name};
+    pmk_metric_defs defs = pmk_definitions_metrics(resolver->definitions, nullptr);
+    PMK_EACH (def, defs) {
+        pmk_suggester_offer(&suggester, (*def)->name);
+        pmk_strings groups = pmk_split(resolver->arena, (*def)->groups, ";");
+        PMK_EACH (group, groups)
+            pmk_suggester_offer(&suggester, *group);
+    }
+    const char *advice = pmk_definitions_advice(resolver->definitions);
+    return pmk_fail(error, ENOENT, "no metric or group '%.200s' on this machine%s%s %s", name,
+                    pmk_suggester_hint(resolver->arena, &suggester), suggester.count ? "" : ".",
+                    advice ? advice : "'pmukit list metrics' shows those that there are.");
+}
+
+static bool add_named(struct pmk_query *query, const char *name, struct pmk_error *error)
+{
+    struct pmk_definitions *definitions = query->resolver.definitions;
+    if (pmk_binder_define_number(pmk_query_binder(query), name))
+        return true;
+    pmk_metric_defs named = pmk_definitions_metrics(definitions, name);
+    size_t found = 0;
+    PMK_EACH (def, named) {
+        if (!applies(query, *def))
+            continue;
+        found++;
+        const struct pmk_gap *gap = pmk_query_admit(query, *def, (struct pmk_admission){});
+        if (gap && gap->is_fault)
+            return pmk_fail(error, EINVAL, "the metric %s", gap->reason);
+    }
+    pmk_metric_defs members = pmk_equal_any_case(name, "all")
+                                  ? pmk_definitions_metrics(definitions, nullptr)
+                                  : pmk_definitions_group(definitions, name);
+    found += add_all(query, members, (struct pmk_admission){});
+    if (!found && (named.count || members.count))
+        return pmk_fail(error, ENOENT, "'%s' is defined only for %s, which is not being counted",
+                        name, (named.count ? named : members).items[0]->pmu);
+    return found || refuse_unknown(query, name, error);
+}
+
+bool pmk_query_add_metrics(struct pmk_query *query, const char *list, struct pmk_error *error)
+{
+    pmk_strings names = pmk_split(query->resolver.arena, list, ",");
+    if (!names.count)
+        return pmk_fail(error, EINVAL, "the list of metrics is empty");
+    PMK_EACH (name, names)
+        if (!add_named(query, *name, error))
+            return false;
+    return pmk_query_settle(query, error);
+}
+
+bool pmk_query_add_metric(struct pmk_query *query, const struct pmk_metric_def *def,
+                          struct pmk_error *error)
+{
+    pmk_query_admit(query, def, (struct pmk_admission){.again = true});
+    return pmk_definitions_sound(query->resolver.definitions, error);
+}
+
+static bool is_percentage(const struct pmk_metric_def *def)
+{
+    return def->unit && def->unit[0] == '%';
+}
+
+pmk_metric_defs pmk_query_topdown_level(struct pmk_query *query, int level)
+{
+    struct pmk_resolver *resolver = &query->resolver;
+    pmk_metric_defs nodes = {};
+    for (size_t form = 0; form < PMK_TOPDOWN_FORMS; form++) {
+        const char *prefix = pmk_topdown_prefix(form);
+        if (!pmk_definitions_group(resolver->definitions,
+                                   pmk_format(resolver->arena, "%s1", prefix))
+                 .count)
+            continue;
+        pmk_metric_defs members = pmk_definitions_group(
+            resolver->definitions, pmk_format(resolver->arena, "%s%d", prefix, level));
+        PMK_EACH (def, members)
+            if (applies(query, *def) && (form < PMK_TOPDOWN_FORMS - 1 || is_percentage(*def)))
+                *pmk_push(resolver->arena, &nodes) = *def;
+        break;
+    }
+    return nodes;
+}
+
+bool pmk_query_add_topdown(struct pmk_query *query, int level, struct pmk_error *error)
+{
+    struct pmk_definitions *definitions = query->resolver.definitions;
+    size_t found = 0;
+    for (int at = 1; at <= level && at <= PMK_MOST_LEVELS; at++)
+        found += add_all(query, pmk_query_topdown_level(query, at), (struct pmk_admission){});
+    if (!pmk_query_settle(query, error))
+        return false;
+    if (found)
+        return true;
+    const char *advice = pmk_definitions_advice(definitions);
+    return pmk_fail(error, ENOENT, "there are no top-down metrics for this CPU%s%s",
+                    advice ? ". " : "", advice ? advice : "");
+}
+
+bool pmk_query_add_default_metrics(struct pmk_query *query, struct pmk_error *error)
+{
+    pmk_metric_defs members = pmk_definitions_group(query->resolver.definitions, "Default");
+    pmk_metric_defs headed = {};
+    /* Those without a heading restate the ratios that are shown beside the events. */
+    PMK_EACH (def, members)
+        if (pmk_attribute((*def)->extra, "DefaultMetricgroupName"))
+            *pmk_push(query->resolver.arena, &headed) = *def;
+    add_all(
+        query, headed,
+        (struct pmk_admission){.only_available = true, .no_thresholds = true, .as_default = true});
+    return pmk_query_settle(query, error);
+}
