@@ -1,15 +1,21 @@
 /* Event strings, in perf's syntax, to what perf_event_open needs. */
 #pragma once
 
+#include "base/suggest.h"
 #include "event/traits.h"
+
+/* The `unavailable` of a generic or raw event where there is no core PMU. */
+#define PMK_NO_HARDWARE_PMU "this machine has no hardware PMU"
 
 /* Times that pmukit takes itself. Such an event has no encoding. */
 enum pmk_clock { PMK_NO_CLOCK, PMK_DURATION_TIME, PMK_USER_TIME, PMK_SYSTEM_TIME };
 
 struct pmk_modifiers {
     bool exclude_user, exclude_kernel, exclude_hv, exclude_idle, exclude_host, exclude_guest;
-    bool privilege_given; /* u, k or h was written, so there is no falling back to user space */
-    bool pinned, exclusive, weak, keep_group;
+    bool privilege_given;   /* u, k or h was written, so there is no falling back to user space */
+    bool side_given;        /* G or H was written */
+    bool pinned, exclusive; /* set on every event of a group, and opened on its leader only */
+    bool weak, keep_group;
     uint8_t precise;
 };
 
@@ -19,7 +25,8 @@ struct pmk_encoding {
     const struct pmk_traits *traits; /* never null */
     uint32_t type;                   /* not the PMU's for generic hardware and cache events */
     uint32_t breakpoint_type;
-    uint64_t config[4];
+    uint64_t config[4]; /* a breakpoint's address and length are config[1] and config[2] */
+    const struct pmk_field *filters[3]; /* a field that was used in each later word, for showing */
 };
 
 /* A correction of ours that was applied to a vendor's definition. */
@@ -76,6 +83,12 @@ struct pmk_resolver {
 [[nodiscard]] bool pmk_events_try(struct pmk_resolver *resolver, const char *text,
                                   const char *core_pmu, pmk_events *events,
                                   struct pmk_error *error);
+
+/* Whether `only_pmu` lets this PMU be used. */
+bool pmk_resolver_allows(struct pmk_resolver *resolver, const struct pmk_pmu *pmu);
+
+/* Offers the name of every event but the tracepoints. */
+void pmk_events_offer_names(struct pmk_resolver *resolver, struct pmk_suggester *suggester);
 
 /* Adds the encoding in the PMU's own terms: "event=0x3c,any=0x1". */
 void pmk_text_add_encoding(struct pmk_text *text, const struct pmk_encoding *encoding);

@@ -17,3 +17,7 @@ struct pmk_traits {
 [[gnu::returns_nonnull]] const struct pmk_traits *pmk_traits_of(struct pmk_arena *arena,
                                                                 struct pmk_definitions *definitions,
                                                                 const struct pmk_pmu *pmu);
+
+/* The same keys for a PMU that need not exist. */
+pmk_attributes pmk_traits_named(struct pmk_arena *arena, struct pmk_definitions *definitions,
+                                const char *pmu_name);

@@ -4,8 +4,6 @@
 
 const char *pmk_built_in_machine([[maybe_unused]] const char *name)
 {
-#if __has_include("built_in_machines.inc")
 #include "built_in_machines.inc" /* written by cmake/Machines.cmake */
-#endif
     return nullptr;
 }
