@@ -17,6 +17,9 @@ bool pmk_style_shows(const struct pmk_style *style, const struct pmk_row *row);
  */
 bool pmk_row_has_figure(const struct pmk_row *row);
 
+/* Whether two default metrics go under one heading. The first may be null. */
+bool pmk_same_heading(const struct pmk_row *earlier, const struct pmk_row *row);
+
 /* Null if it has none. */
 const char *pmk_row_errata(const struct pmk_row *row);
 
