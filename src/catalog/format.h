@@ -29,7 +29,7 @@ enum pmk_section_kind { PMK_SECTION_EVENTS, PMK_SECTION_METRICS, PMK_SECTION_REC
 enum { PMK_SECTION_KINDS = 3 };
 
 /* Those that change from row to row come first, so that the mask of changes is one byte. */
-enum pmk_column {
+enum pmk_catalog_column {
     PMK_COLUMN_KEY,  /* the name; for a record, its kind, a separator and its name */
     PMK_COLUMN_BODY, /* an event's terms, a metric's formula, a record's place in its files */
     PMK_COLUMN_ATTRIBUTES,
@@ -46,9 +46,9 @@ enum pmk_column {
     PMK_COLUMNS,
 };
 
-/* How a changed cell is written. From PMK_CELL_TEXT up, the number also says how many bytes of
+/* How a changed cell is written. From PMK_FORM_TEXT up, the number also says how many bytes of
  * the cell above begin this one. */
-enum { PMK_CELL_NULL, PMK_CELL_CHUNK, PMK_CELL_TEXT };
+enum { PMK_FORM_NULL, PMK_FORM_CHUNK, PMK_FORM_TEXT };
 
 /* The letters of PMK_COLUMN_FLAGS. */
 enum {

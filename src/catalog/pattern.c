@@ -35,14 +35,15 @@ static struct shape shape_of(const char *pattern)
 static bool cannot_match(const char *pattern, const char *text)
 {
     struct shape shape = shape_of(pattern);
-    if (shape.top_level_choice || strchr(pattern, '\\'))
+    if (shape.top_level_choice || strchr(pattern, '\\') || strstr(pattern, "[]"))
         return false;
     size_t literal = strcspn(pattern, "^$.[(*+?{");
     if (literal && pattern[literal] && strchr("*?{", pattern[literal]))
         literal--;
     if (strncmp(pattern, text, literal) != 0)
         return true;
-    return !shape.wild && text[literal + strspn(text + literal, pattern + literal)];
+    const char *usable = pattern + (literal ? literal - 1 : 0); /* a plus may repeat the last */
+    return !shape.wild && text[literal + strspn(text + literal, usable)];
 }
 
 /* regcomp writes counted repeats out in full, and nested ones multiply. */

@@ -17,15 +17,15 @@ struct row {
 
 static const char *read_cell(struct pmk_cursor *cursor, const char *above)
 {
-    size_t form = pmk_cursor_below(cursor, PMK_CELL_TEXT + (above ? strlen(above) : 0) + 1);
-    if (form == PMK_CELL_NULL)
+    size_t form = pmk_cursor_below(cursor, PMK_FORM_TEXT + (above ? strlen(above) : 0) + 1);
+    if (form == PMK_FORM_NULL)
         return nullptr;
-    if (form == PMK_CELL_CHUNK) {
+    if (form == PMK_FORM_CHUNK) {
         struct pmk_cursor chunk = pmk_cursor_open(cursor->catalog, pmk_cursor_number(cursor));
         return pmk_cursor_string(&chunk);
     }
     const char *rest = pmk_cursor_string(cursor);
-    size_t shared = form - PMK_CELL_TEXT, length = strlen(rest);
+    size_t shared = form - PMK_FORM_TEXT, length = strlen(rest);
     if (!shared || !above)
         return rest;
     char *cell = pmk_array(cursor->catalog->arena, char, shared + length + 1);
@@ -48,7 +48,7 @@ static void read_row(struct pmk_cursor *cursor, struct row *row)
         cursor->catalog->damaged = true;
 }
 
-static uint64_t number_in(const struct row *row, enum pmk_column column)
+static uint64_t number_in(const struct row *row, enum pmk_catalog_column column)
 {
     uint64_t number;
     return pmk_parse_unsigned(row->cells[column], &number) ? number : 0;
