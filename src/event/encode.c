@@ -155,16 +155,20 @@ static bool encode_terms(const struct encoder *encoder, const char *name, const 
     return true;
 }
 
+bool pmk_event_def_applies(const struct pmk_event_def *def, const struct pmk_pmu *pmu)
+{
+    return def->pmu ? pmk_pmu_name_matches(pmu->name, def->pmu) : pmu->kind == PMK_PMU_CORE;
+}
+
 bool pmk_meaning_find(const struct pmk_pmu *pmu, const char *name, pmk_event_defs defs,
                       struct pmk_meaning *meaning)
 {
     *meaning = (struct pmk_meaning){};
     PMK_EACH (each, defs) {
         const struct pmk_event_def *def = *each, *best = meaning->def;
-        bool applies =
-            def->pmu ? pmk_pmu_name_matches(pmu->name, def->pmu) : pmu->kind == PMK_PMU_CORE;
-        if (applies && (!best || def->origin->layer > best->origin->layer ||
-                        (def->origin->layer == best->origin->layer && def->pmu)))
+        if (pmk_event_def_applies(def, pmu) &&
+            (!best || def->origin->layer > best->origin->layer ||
+             (def->origin->layer == best->origin->layer && def->pmu)))
             meaning->def = def;
     }
     if (!defs.count || !strchr(name, '.')) /* such a name is the vendor's and not the driver's */
@@ -182,6 +186,7 @@ bool pmk_encode(const struct pmk_request *request, const struct pmk_pmu *pmu,
     const char *name = nullptr, *defined = nullptr;
     if (alias) {
         name = alias->name, defined = alias->terms;
+        event->from_sysfs = true;
         event->unit = alias->unit, event->scale = alias->scale;
         event->per_package = alias->per_package, event->snapshot = alias->snapshot;
     }

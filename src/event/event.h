@@ -50,6 +50,7 @@ struct pmk_event {
     bool per_core;           /* percore=1 */
     bool per_package;        /* count once in each package */
     bool snapshot;           /* a level and not a count: no differences are taken */
+    bool from_sysfs;         /* its driver names it */
     bool shown;              /* asked for by itself, and not only as an input */
     const char *cgroup;      /* from -G */
     const char *filter;      /* from --filter */
@@ -86,6 +87,12 @@ struct pmk_resolver {
 
 /* Whether `only_pmu` lets this PMU be used. */
 bool pmk_resolver_allows(struct pmk_resolver *resolver, const struct pmk_pmu *pmu);
+
+/* For a PMU that this machine lacks: "; did you mean ...?", or the families that it has. */
+const char *pmk_resolver_pmu_hint(struct pmk_resolver *resolver, const char *name);
+
+/* Whether the definition is one for this PMU. */
+bool pmk_event_def_applies(const struct pmk_event_def *def, const struct pmk_pmu *pmu);
 
 /* Offers the name of every event but the tracepoints. */
 void pmk_events_offer_names(struct pmk_resolver *resolver, struct pmk_suggester *suggester);

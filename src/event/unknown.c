@@ -17,8 +17,7 @@ static void offer_defined(struct pmk_resolver *resolver, const struct pmk_pmu *p
 {
     pmk_event_defs defs = pmk_definitions_events(resolver->definitions, nullptr);
     PMK_EACH (def, defs)
-        if (!pmu || ((*def)->pmu ? pmk_pmu_name_matches(pmu->name, (*def)->pmu)
-                                 : pmu->kind == PMK_PMU_CORE))
+        if (!pmu || pmk_event_def_applies(*def, pmu))
             pmk_suggester_offer(suggester, (*def)->name);
 }
 
@@ -91,25 +90,28 @@ bool pmk_unknown_event(const struct pmk_request *request, pmk_event_defs defs)
                      catalog_advice(request));
 }
 
+const char *pmk_resolver_pmu_hint(struct pmk_resolver *resolver, const char *name)
+{
+    struct pmk_suggester suggester = {.typed = name};
+    pmk_strings families = {};
+    pmk_pmus firsts = pmk_machine_pmu_families(resolver->machine);
+    PMK_EACH (pmu, firsts)
+        *pmk_push(resolver->arena, &families) =
+            (*pmu)->kind == PMK_PMU_CORE ? (*pmu)->name : (*pmu)->family;
+    offer_all(&suggester, families);
+    pmk_pmus all = pmk_machine_match_pmus(resolver->machine, "*");
+    PMK_EACH (pmu, all)
+        pmk_suggester_offer(&suggester, (*pmu)->name);
+    return suggester.count ? pmk_suggester_hint(resolver->arena, &suggester)
+                           : pmk_format(resolver->arena, "; it has %s",
+                                        pmk_join(resolver->arena, families, ", "));
+}
+
 bool pmk_unknown_pmu(const struct pmk_request *request)
 {
-    struct pmk_resolver *resolver = request->resolver;
-    const char *name = request->written->head, *why = absence(resolver, name);
-    if (request->suggest && !*why) {
-        struct pmk_suggester suggester = {.typed = name};
-        pmk_strings families = {};
-        pmk_pmus firsts = pmk_machine_pmu_families(resolver->machine);
-        PMK_EACH (pmu, firsts)
-            *pmk_push(resolver->arena, &families) =
-                (*pmu)->kind == PMK_PMU_CORE ? (*pmu)->name : (*pmu)->family;
-        pmk_pmus all = pmk_machine_match_pmus(resolver->machine, "*");
-        PMK_EACH (pmu, all)
-            pmk_suggester_offer(&suggester, (*pmu)->name);
-        offer_all(&suggester, families);
-        why = suggester.count ? pmk_suggester_hint(resolver->arena, &suggester)
-                              : pmk_format(resolver->arena, "; it has %s",
-                                           pmk_join(resolver->arena, families, ", "));
-    }
+    const char *name = request->written->head, *why = absence(request->resolver, name);
+    if (request->suggest && !*why)
+        why = pmk_resolver_pmu_hint(request->resolver, name);
     return pmk_fault(request->fault, request->written->at, ENOENT,
                      "this machine has no PMU '%.200s'%s", name, why);
 }
