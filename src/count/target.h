@@ -15,8 +15,8 @@ typedef PMK_LIST(int) pmk_ids;
 /* Uncore events are blind to tasks: whatever the kind, they count their whole unit. */
 struct pmk_target {
     enum pmk_target_kind kind;
-    pmk_cpus cpus;              /* empty for all; with tasks, they count only while on these */
-    pmk_ids processes, threads; /* for PMK_TARGET_ATTACHED */
+    pmk_cpus cpus;              /* for PMK_TARGET_CPUS; empty for all */
+    pmk_ids processes, threads; /* for PMK_TARGET_ATTACHED; with neither, every process */
     pmk_strings cgroups;        /* count every event once in each of these */
     bool no_inherit;            /* leave out the tasks that the target starts */
     bool per_thread;            /* give each thread a site of its own */
