@@ -15,6 +15,7 @@ struct pmk_cli {
     char **command_line; /* as typed, from the program's name on; ends with null */
     char **arguments;    /* the words after the command's name; after parsing, the operands */
     int status;          /* to exit with; if the command fails and leaves it 0, PMK_EXIT_FAILURE */
+    bool interrupted;    /* by Ctrl-C at the terminal */
 };
 
 /* The file src/cli/commands/NAME.c defines one of these as pmk_command_NAME. */

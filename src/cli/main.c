@@ -2,8 +2,10 @@
 #include "base/strings.h"
 #include "base/suggest.h"
 #include "cli/cli.h"
+#include "cli/privileges.h"
 #include "config.h"
 
+#include <signal.h>
 #include <stdio.h>
 
 #define PMK_COMMAND(name) extern const struct pmk_command pmk_command_##name;
@@ -111,16 +113,29 @@ static bool run(void *context, struct pmk_error *error)
     return true;
 }
 
+/* A shell leaves its loop or script only if the program that Ctrl-C hit has died of it. */
+static void die_of_interrupt(void)
+{
+    sigset_t interrupt;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    signal(SIGINT, SIG_DFL);
+    raise(SIGINT);
+    sigprocmask(SIG_UNBLOCK, &interrupt, nullptr);
+}
+
 int main(int count, char **words)
 {
     struct pmk_cli cli = {.command_line = words};
     struct pmk_error error = {};
     if (count < 1)
         return PMK_EXIT_USAGE;
-    if (!pmk_guard(run, &cli, &error)) {
+    if (!pmk_privileges_settle(words[count - 1], &error) || !pmk_guard(run, &cli, &error)) {
         fprintf(stderr, "pmukit: %s\n", error.message);
         cli.status = PMK_EXIT_FAILURE;
     }
     pmk_arena_free(cli.arena);
+    if (cli.interrupted && cli.status == 128 + SIGINT)
+        die_of_interrupt();
     return cli.status;
 }

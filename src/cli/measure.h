@@ -121,6 +121,7 @@ struct pmk_measure {
      * look at it, and at cli->status, which is the workload's, before running again. */
     bool stop;
     struct pmk_output *out;
+    struct pmk_signals *signals; /* held from the first run on */
 };
 
 /* The shared options come in sets. */

@@ -61,7 +61,8 @@ uint64_t pmk_counters_began(const struct pmk_counters *counters);
 /* Ends a run: closes a launched command's counters, so that no other program inherits them. */
 void pmk_counters_end_run(struct pmk_counters *counters);
 
-constexpr uint64_t PMK_MILLISECOND = 1'000'000, PMK_SECOND = 1000 * PMK_MILLISECOND;
+constexpr uint64_t PMK_MILLISECOND = 1'000'000;
+constexpr uint64_t PMK_SECOND = 1000 * PMK_MILLISECOND;
 
 /* CLOCK_MONOTONIC, in nanoseconds. */
 uint64_t pmk_now(void);

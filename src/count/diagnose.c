@@ -106,7 +106,8 @@ static struct pmk_diagnosis not_permitted(struct pmk_arena *arena, struct pmk_ma
         return filtered();
     if (!permissions.capable && belongs_to_another(arena, refusal->task))
         return (struct pmk_diagnosis){
-            PMK_CAUSE_NOT_OWNER, pmk_format(arena, "task %d belongs to another user", refusal->task),
+            PMK_CAUSE_NOT_OWNER,
+            pmk_format(arena, "task %d belongs to another user", refusal->task),
             "run pmukit as that user, " GRANT};
     if (permissions.paranoid > needed && !permissions.capable)
         return too_paranoid(arena, permissions.paranoid, needed);

@@ -113,8 +113,9 @@ static int open_in_user_space(struct request *request, int leader)
         request->attr.exclude_kernel = false;
     if (fd >= 0 && !counters->user_only) {
         counters->user_only = true;
-        add_note(counters, pmk_format(counters->arena, "Counted in user space only (:u): %s",
-                                      pmk_diagnosis_text(counters->arena, diagnose(request, EACCES))));
+        add_note(counters,
+                 pmk_format(counters->arena, "Counted in user space only (:u): %s",
+                            pmk_diagnosis_text(counters->arena, diagnose(request, EACCES))));
     }
     /* A PMU that cannot leave the kernel out would have counted with permission. */
     return fd == -EINVAL && request->counter->encoding->pmu->kind != PMK_PMU_CORE ? -EACCES : fd;

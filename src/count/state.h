@@ -73,7 +73,8 @@ static inline const struct pmk_site *pmk_batch_site(const struct pmk_counters *c
 static inline const struct pmk_group *pmk_batch_group(const struct pmk_counters *counters,
                                                       const struct pmk_batch *batch)
 {
-    return &counters->layout.plan->groups.items[counters->layout.counters.items[batch->first].group];
+    return &counters->layout.plan->groups
+                .items[counters->layout.counters.items[batch->first].group];
 }
 
 /* place.c: which counters exist, and where. */

@@ -6,8 +6,9 @@ enum { GROUPS_WORTH_A_MOVE = 8, MOST_CPUS_OF_A_KERNEL = 8192 };
 void pmk_tour_plan(struct pmk_counters *counters)
 {
     enum pmk_affinity affinity = counters->options.affinity;
-    size_t least =
-        affinity == PMK_AFFINITY_ALWAYS ? 1 : GROUPS_WORTH_A_MOVE * counters->layout.plan->pass_count;
+    size_t least = affinity == PMK_AFFINITY_ALWAYS
+                       ? 1
+                       : GROUPS_WORTH_A_MOVE * counters->layout.plan->pass_count;
     PMK_EACH (stop, counters->stops) {
         if (affinity == PMK_AFFINITY_NEVER || stop->cpu < 0 || stop->count < least)
             continue;
