@@ -189,7 +189,7 @@ static int compare_sequences(const void *left, const void *right)
 
 bool pmk_record_is_vendors(const char *kind)
 {
-    return pmk_equal_any_case(kind, "group") || pmk_equal_any_case(kind, "counters");
+    return pmk_equal_any_case(kind, "group") || pmk_equal_any_case(kind, "bank");
 }
 
 static pmk_records find_records(struct pmk_definitions *definitions, const char *kind,

@@ -58,7 +58,7 @@ struct pmk_metric_def {
 /* An entry of the form {"Record": KIND, "Name": NAME, ...}: a PMU's traits, a correction, a
  * route. The catalog only carries these; the folder that reads a kind gives it its meaning.
  * Each entry of metricgroups.json is a record of the kind "group", and each of counter.json one of
- * the kind "counters", named for its PMU ("core" for the core's). */
+ * the kind "bank", named for its PMU ("core" for the core's). */
 struct pmk_record {
     const char *kind, *name;
     pmk_attributes attributes;

@@ -86,18 +86,36 @@ static struct trial try_group(const struct subject *subject, unsigned fillers, p
     return trial;
 }
 
-static bool choose_filler(struct subject *subject, const struct pmk_query *query)
+static bool try_filler(struct subject *subject, const struct pmk_encoding *encoding,
+                       const struct pmk_event_def *def)
 {
-    PMK_EACH (member, subject->members) {
-        const struct pmk_event_def *def = query->events.items[member->event].def;
-        struct pmk_demand demand = pmk_bank_needs(&subject->bank, member->encoding, def).demand;
-        if (demand.counters == pmk_bank_general(&subject->bank) && !demand.is_free &&
-            !demand.side && !demand.pair) {
-            subject->filler = member->encoding;
+    struct pmk_demand demand = pmk_bank_needs(&subject->bank, encoding, def).demand;
+    if (demand.counters != pmk_bank_general(&subject->bank) || demand.is_free || demand.side ||
+        demand.pair)
+        return false;
+    subject->filler = encoding;
+    return true;
+}
+
+/* An event that every core PMU has. */
+static const struct pmk_encoding *common_event(struct pmk_query *query, const struct pmk_pmu *core)
+{
+    pmk_events found = {};
+    struct pmk_error ignored;
+    if (core->kind != PMK_PMU_CORE ||
+        !pmk_events_try(&query->resolver, "branch-misses", core->name, &found, &ignored) ||
+        !found.count)
+        return nullptr;
+    return found.items[0].encodings.items;
+}
+
+static bool choose_filler(struct subject *subject, struct pmk_query *query)
+{
+    PMK_EACH (member, subject->members)
+        if (try_filler(subject, member->encoding, query->events.items[member->event].def))
             return true;
-        }
-    }
-    return false;
+    const struct pmk_encoding *common = common_event(query, subject->bank.pmu);
+    return common && try_filler(subject, common, nullptr);
 }
 
 /* A trial on this task needs no privilege, but on a hybrid machine it may miss the PMU's cores. */
@@ -125,7 +143,7 @@ static bool measure(struct pmk_arena *arena, struct subject *subject, struct pmk
                     pmk_capacities *capacities, struct pmk_error *error)
 {
     const pmk_anchors none = {};
-    if (subject->members.count <= pmk_bank_room(&subject->bank)) {
+    if (subject->members.count && subject->members.count <= pmk_bank_room(&subject->bank)) {
         enum verdict verdict = try_group(subject, (unsigned)subject->members.count, none).verdict;
         if (verdict == RUNS || verdict == CANNOT_TELL)
             return true;
@@ -139,7 +157,7 @@ static bool measure(struct pmk_arena *arena, struct subject *subject, struct pmk
     if (!reload(subject, query, &found, error))
         return false;
     unsigned room = pmk_bank_room(&subject->bank);
-    pmk_anchors anchors = pmk_anchors_find(query, &subject->bank);
+    pmk_anchors anchors = pmk_anchors_free(query, &subject->bank);
     if (try_group(subject, room, anchors).verdict != RUNS) {
         for (; room > 1 && try_group(subject, room, none).verdict == NEVER_RUNS; room--)
             found.held++;
@@ -201,4 +219,26 @@ bool pmk_capacity_plan(struct pmk_arena *arena, struct pmk_query *query,
             return false;
     }
     return pmk_plan_make(arena, query, &informed, plan, error);
+}
+
+bool pmk_capacity_probe(struct pmk_arena *arena, struct pmk_query *query,
+                        const struct pmk_pmu *core, struct pmk_capacity *found,
+                        unsigned *free_counters, struct pmk_error *error)
+{
+    struct subject subject = {.filler = common_event(query, core)};
+    pmk_capacities capacities = {};
+    if (subject.filler) {
+        if (!pmk_bank_load(&query->resolver, subject.filler, capacities, &subject.bank, error))
+            return false;
+        choose_place(&subject);
+        if (!measure(arena, &subject, query, &capacities, error))
+            return false;
+    }
+    if (!capacities.count)
+        return pmk_fail(error, ENODATA, "no trial counter could be opened on %s", core->name);
+    *found = capacities.items[0];
+    if (!reload(&subject, query, found, error))
+        return false;
+    *free_counters = pmk_bank_room(&subject.bank);
+    return true;
 }

@@ -45,7 +45,7 @@ pmk_attributes pmk_traits_named(struct pmk_arena *arena, struct pmk_definitions 
     return (pmk_attributes){keys.items, keys.count};
 }
 
-static bool is_set(pmk_attributes records, const char *key)
+bool pmk_is_set(pmk_attributes records, const char *key)
 {
     const char *value = pmk_attribute(records, key);
     return pmk_equal(value, "1") || pmk_equal_any_case(value, "true");
@@ -63,10 +63,10 @@ const struct pmk_traits *pmk_traits_of(struct pmk_arena *arena, struct pmk_defin
     if (node_map)
         pmk_pmu_map_nodes(pmu, node_map);
     struct pmk_traits traits = {
-        .open_disabled = is_set(records, "OpenDisabled"),
-        .restart_loses = is_set(records, "RestartLosesCount"),
-        .one_group = is_set(records, "OneGroup"),
-        .may_step_back = is_set(records, "MayStepBack"),
+        .open_disabled = pmk_is_set(records, "OpenDisabled"),
+        .restart_loses = pmk_is_set(records, "RestartLosesCount"),
+        .one_group = pmk_is_set(records, "OneGroup"),
+        .may_step_back = pmk_is_set(records, "MayStepBack"),
         .caveat = pmk_attribute(records, "Caveat"),
         .records = records,
     };

@@ -21,3 +21,6 @@ struct pmk_traits {
 /* The same keys for a PMU that need not exist. */
 pmk_attributes pmk_traits_named(struct pmk_arena *arena, struct pmk_definitions *definitions,
                                 const char *pmu_name);
+
+/* Whether a key of a record is "1" or "true". */
+bool pmk_is_set(pmk_attributes records, const char *key);

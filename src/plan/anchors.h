@@ -1,5 +1,5 @@
-/* Anchors: events on fixed counters, which cost nothing, and so can be in every group that takes
- * turns. They tell how much of the program's work fell into each group's turns. */
+/* Anchors: events that are in every group that takes turns, mostly on fixed counters, which cost
+ * nothing. They tell how much of the program's work fell into each group's turns. */
 #pragma once
 
 #include "plan/bank.h"
@@ -11,8 +11,19 @@ struct pmk_anchor {
 typedef PMK_LIST(struct pmk_anchor) pmk_anchors;
 
 /* Those that leave all of the bank's general counters free. */
-pmk_anchors pmk_anchors_find(struct pmk_query *query, const struct pmk_bank *bank);
+pmk_anchors pmk_anchors_free(struct pmk_query *query, const struct pmk_bank *bank);
 
-/* By the "pace" records; cycles for an event that none names. */
-enum pmk_pace pmk_pace_of(pmk_records paces, struct pmk_arena *arena,
-                          const struct pmk_event *event);
+/* The same and, where they lack cycles or instructions, one on a general counter if there are so
+ * many that it pays. */
+pmk_anchors pmk_anchors_worthwhile(struct pmk_query *query, const struct pmk_bank *bank);
+
+/* The "pace" records: parts of event names, and what events with such names follow. */
+typedef PMK_LIST(struct pmk_pace_sign {
+    const char *part;
+    enum pmk_pace pace;
+}) pmk_pace_signs;
+
+pmk_pace_signs pmk_pace_signs_load(struct pmk_arena *arena, struct pmk_definitions *definitions);
+
+/* Cycles for an event that shows no sign. */
+enum pmk_pace pmk_pace_of(pmk_pace_signs signs, const struct pmk_event *event);

@@ -13,7 +13,8 @@ static bool all_fit_at_once(const struct pmk_draft *draft)
 {
     struct pmk_load load = draft->bank.taken;
     PMK_EACH (unit, draft->units)
-        if ((unit->exclusive && draft->units.count > 1) || !pmk_load_add_items(&load, unit->items))
+        if ((pmk_unit_wants_solitude(unit) && draft->units.count > 1) ||
+            !pmk_load_add_items(&load, unit->items))
             return false;
     return true;
 }
@@ -71,11 +72,11 @@ static void try_anchor(struct pmk_draft *draft, const struct pmk_anchor *anchor,
 
 static void set_paces(struct pmk_draft *draft, pmk_units units)
 {
-    pmk_records paces =
-        pmk_definitions_records(draft->planner->query->resolver.definitions, "pace", nullptr);
+    pmk_pace_signs signs =
+        pmk_pace_signs_load(draft->arena, draft->planner->query->resolver.definitions);
     PMK_EACH (unit, units) {
         struct pmk_item *item = unit->items.items[0];
-        item->member.pace = pmk_pace_of(paces, draft->arena, pmk_item_event(draft, item));
+        item->member.pace = pmk_pace_of(signs, pmk_item_event(draft, item));
     }
 }
 
@@ -166,7 +167,7 @@ static void arrange_in_turns(struct pmk_draft *draft)
             pmk_load_add_items(&base, unit->items);
 
     if (!at_once && pmk_pack(draft, loose, &base).count > 1) {
-        pmk_anchors anchors = pmk_anchors_find(draft->planner->query, &draft->bank);
+        pmk_anchors anchors = pmk_anchors_worthwhile(draft->planner->query, &draft->bank);
         PMK_EACH (anchor, anchors)
             try_anchor(draft, anchor, &loose, &base);
         if (draft->anchors.count)
@@ -176,10 +177,9 @@ static void arrange_in_turns(struct pmk_draft *draft)
         add_metric_by_metric(draft, loose, &base);
     else
         add_packed(draft, loose, &base,
-                   at_once ? "inputs of metrics, which all fit at once"
-                   : draft->anchors.count
-                       ? "inputs of metrics, with fixed counters to scale them by"
-                       : "inputs of metrics");
+                   at_once                ? "inputs of metrics, which all fit at once"
+                   : draft->anchors.count ? "inputs of metrics, with anchors to scale them by"
+                                          : "inputs of metrics");
 }
 
 static void arrange_in_passes(struct pmk_draft *draft)
@@ -192,7 +192,7 @@ static void arrange_in_passes(struct pmk_draft *draft)
         has_inputs |= unit->loose;
     if (has_inputs && !at_once) {
         /* Instructions in every pass show whether the passes did the same work. */
-        pmk_anchors anchors = pmk_anchors_find(draft->planner->query, &draft->bank);
+        pmk_anchors anchors = pmk_anchors_free(draft->planner->query, &draft->bank);
         PMK_EACH (anchor, anchors)
             if (anchor->pace == PMK_PACE_WORK)
                 try_anchor(draft, anchor, &units, &base);
@@ -247,7 +247,7 @@ void pmk_draft_arrange(struct pmk_draft *draft)
 {
     if (pmk_bank_cannot_rotate(&draft->bank))
         arrange_without_turns(draft);
-    else if (draft->planner->options->passes)
+    else if (draft->planner->options->passes || draft->bank.always_passes)
         arrange_in_passes(draft);
     else
         arrange_in_turns(draft);

@@ -4,7 +4,6 @@
 #include "plan/rule.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <linux/perf_event.h>
 
 /* Nearly every PMU has at least this many. */
@@ -39,11 +38,27 @@ static bool parse_count(struct pmk_bank *bank, const char *key, struct pmk_error
     return true;
 }
 
-static bool read_counts(struct pmk_bank *bank, struct pmk_error *error)
+/* A vendor's counter.json has only the highest counter that its events name. */
+static unsigned guess_count(struct pmk_definitions *definitions, const struct pmk_pmu *pmu)
 {
-    bank->counters = GUESSED_COUNTERS;
+    pmk_records banks = pmk_definitions_records(definitions, "bank",
+                                                pmu->kind == PMK_PMU_CORE ? "core" : pmu->family);
+    uint64_t count = 0;
+    PMK_EACH (bank, banks)
+        if (pmk_parse_unsigned(pmk_attribute((*bank)->attributes, "CountersNumGeneric"), &count) &&
+            count && count <= PMK_MOST_COUNTERS)
+            return (unsigned)count;
+    return GUESSED_COUNTERS;
+}
+
+static bool read_counts(struct pmk_definitions *definitions, struct pmk_bank *bank,
+                        struct pmk_error *error)
+{
+    bank->always_passes = pmk_is_set(bank->traits->records, "AlwaysPasses");
     if (!parse_count(bank, "Counters", error))
         return false;
+    if (!bank->known)
+        bank->counters = guess_count(definitions, bank->pmu);
     bank->usual = bank->counters;
     bank->without_smt = pmk_attribute(bank->traits->records, "CountersWithoutSmt") &&
                         !pmk_machine_smt_is_on(bank->pmu->machine);
@@ -65,10 +80,10 @@ static bool read_generic(struct pmk_arena *arena, struct pmk_bank *bank, struct 
 static bool read_rules(struct pmk_resolver *resolver, const char *kind, struct pmk_bank *bank,
                        struct pmk_error *error)
 {
-    pmk_records records = pmk_definitions_records(resolver->definitions, kind, nullptr);
+    pmk_records records =
+        pmk_definitions_records_about(resolver->definitions, kind, bank->pmu->name);
     PMK_EACH (record, records)
-        if (fnmatch((*record)->name, bank->pmu->name, FNM_CASEFOLD) == 0 &&
-            !pmk_rule_parse(resolver->arena, *record, pmk_push(resolver->arena, &bank->rules),
+        if (!pmk_rule_parse(resolver->arena, *record, pmk_push(resolver->arena, &bank->rules),
                             error))
             return false;
     return true;
@@ -105,7 +120,8 @@ bool pmk_bank_load(struct pmk_resolver *resolver, const struct pmk_encoding *enc
                    pmk_capacities capacities, struct pmk_bank *bank, struct pmk_error *error)
 {
     *bank = (struct pmk_bank){.pmu = encoding->pmu, .traits = encoding->traits};
-    if (!read_counts(bank, error) || !read_generic(resolver->arena, bank, error) ||
+    if (!read_counts(resolver->definitions, bank, error) ||
+        !read_generic(resolver->arena, bank, error) ||
         !read_rules(resolver, "counters", bank, error) ||
         !read_rules(resolver, "register", bank, error))
         return false;
@@ -163,24 +179,25 @@ struct pmk_needs pmk_bank_needs(const struct pmk_bank *bank, const struct pmk_en
                                 const struct pmk_event_def *def)
 {
     bool is_cache = encoding->type == PERF_TYPE_HW_CACHE;
-    struct pmk_needs needs = {.config = common_spelling(bank, encoding)};
+    struct pmk_needs needs = {.config = common_spelling(bank, encoding),
+                              .alone = def && def->taken_alone};
     needs.demand = (struct pmk_demand){
         .counters = vendor_counters(bank, def),
         .is_free = bank->unlimited,
         /* The driver chooses a cache event's register value, and each event has its own. */
         .value = {is_cache ? ~needs.config : encoding->config[1], encoding->config[2]},
     };
-    bool has_counters = false;
+    const struct pmk_rule *closest = nullptr;
     PMK_EACH (rule, bank->rules) {
         if (!pmk_rule_matches(rule, needs.config, is_cache))
             continue;
-        if (rule->demand.side) {
+        if (rule->demand.side)
             apply_register_rule(rule, &needs.demand);
-        } else if (!has_counters) {
-            apply_counters_rule(bank, rule, &needs);
-            has_counters = true;
-        }
+        else if (!closest || rule->rank > closest->rank)
+            closest = rule;
     }
+    if (closest)
+        apply_counters_rule(bank, closest, &needs);
     return needs;
 }
 

@@ -10,9 +10,10 @@ struct pmk_rule;
 struct pmk_bank {
     const struct pmk_pmu *pmu;
     const struct pmk_traits *traits;
-    unsigned counters; /* general ones */
-    unsigned usual;    /* as many as vendors' counter lists assume */
-    bool known;        /* `counters` is no mere guess */
+    unsigned counters;  /* general ones */
+    unsigned usual;     /* as many as vendors' counter lists assume */
+    bool known;         /* `counters` is no mere guess */
+    bool always_passes; /* nothing rotates its events, so more than fit need another run */
     bool unlimited, lacks_fixed, watchdog, without_smt;
     unsigned held;
     struct pmk_load taken; /* by the watchdog and other pinned users */
@@ -26,6 +27,7 @@ struct pmk_needs {
     const char *leader; /* the event that must lead its group, if any */
     bool leads;         /* it is such a leader */
     bool open_once;
+    bool alone; /* its vendor says to use no other general counter beside it */
 };
 
 /* `encoding` is of any event on the PMU. Fails on a faulty record. */

@@ -22,6 +22,12 @@ struct pmk_unit {
 };
 typedef PMK_LIST(struct pmk_unit) pmk_units;
 
+/* Whether it is to share its group or its pass with no other unit. */
+static inline bool pmk_unit_wants_solitude(const struct pmk_unit *unit)
+{
+    return unit->exclusive || unit->items.items[0]->needs.alone;
+}
+
 struct pmk_planner {
     struct pmk_arena *arena;
     struct pmk_query *query;

@@ -90,7 +90,7 @@ static pmk_indices fill_bin(struct packing *packing, struct pmk_load load, size_
         size_t index = (size_t)(next - packing->candidates);
         const struct pmk_unit *unit = &packing->units.items[index];
         bool fits = pmk_load_add_items(&load, unit->items);
-        if (bin.count && (!fits || unit->exclusive)) {
+        if (bin.count && (!fits || pmk_unit_wants_solitude(unit))) {
             next->refused_by = bin_number;
             refuse_misfits(packing, &load, bin_number);
             continue;
@@ -98,7 +98,7 @@ static pmk_indices fill_bin(struct packing *packing, struct pmk_load load, size_
         next->placed = true;
         *pmk_push(packing->draft->arena, &bin) = index;
         /* What fits nowhere goes by itself, and the kernel says why. */
-        if (!fits || unit->exclusive)
+        if (!fits || pmk_unit_wants_solitude(unit))
             break;
         PMK_EACH (item, unit->items)
             pull_partners(packing, (*item)->member.event);

@@ -63,6 +63,9 @@ static void add_riders(const struct pmk_draft *draft, const struct pmk_unit *uni
 static void add_groups(const struct pmk_draft *draft)
 {
     struct pmk_planner *planner = draft->planner;
+    const struct pmk_bank *bank = &draft->bank;
+    struct pmk_supply supply = {bank->unlimited ? 0 : bank->counters, pmk_bank_room(bank),
+                                !bank->known, bank->watchdog};
     PMK_EACH (unit, draft->units) {
         struct pmk_group group = {
             .pmu = draft->bank.pmu,
@@ -72,6 +75,7 @@ static void add_groups(const struct pmk_draft *draft)
             .rotation = unit->rotation,
             .coverage = unit->coverage,
             .why = unit->why,
+            .supply = supply,
         };
         add_riders(draft, unit, true, &group);
         PMK_EACH (item, unit->items)

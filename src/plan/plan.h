@@ -20,7 +20,13 @@ struct pmk_plan_options {
 };
 
 /* What a count rises and falls with, when a program's behaviour changes. */
-enum pmk_pace : uint8_t { PMK_PACE_TIME, PMK_PACE_CYCLES, PMK_PACE_WORK, PMK_PACE_STALLS };
+enum pmk_pace : uint8_t {
+    PMK_PACE_TIME,
+    PMK_PACE_CYCLES,
+    PMK_PACE_WORK,   /* instructions */
+    PMK_PACE_STALLS, /* cycles, and more so when few instructions retire in them */
+    PMK_PACE_BUSY,   /* midway between cycles and instructions */
+};
 
 struct pmk_member {
     size_t event; /* into the query's events */
@@ -29,6 +35,13 @@ struct pmk_member {
     bool anchor; /* it measures its pace, in every group that takes turns with this one */
 };
 typedef PMK_LIST(struct pmk_member) pmk_members;
+
+/* What the planner took a PMU to have. */
+struct pmk_supply {
+    unsigned counters; /* general ones; 0 if its events need none */
+    unsigned free;     /* of those, after the watchdog and other programs */
+    bool guessed, watchdog;
+};
 
 /* Events that are opened together, on one PMU instance. The first member leads. An event can be
  * in several groups, and is in none if it is a clock or unavailable. */
@@ -42,6 +55,7 @@ struct pmk_group {
     size_t rotation; /* groups with the same number can be on the counters together */
     double coverage; /* the share of the time that it is expected to count */
     const char *why;
+    struct pmk_supply supply;
 };
 
 /* An event that is in no group, and takes the count of an equal one that may be opened only once.

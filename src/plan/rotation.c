@@ -41,7 +41,8 @@ static void share_time(queue waiting, const struct pmk_load *base)
 
 void pmk_draft_rotate(struct pmk_draft *draft)
 {
-    bool in_passes = draft->planner->options->passes || pmk_bank_cannot_rotate(&draft->bank);
+    bool in_passes = draft->planner->options->passes || draft->bank.always_passes ||
+                     pmk_bank_cannot_rotate(&draft->bank);
     struct pmk_load base = draft->bank.taken;
     queue waiting = {};
     PMK_EACH (unit, draft->units) {

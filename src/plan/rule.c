@@ -1,14 +1,9 @@
 #include "plan/rule.h"
 
 #include "base/strings.h"
+#include "event/traits.h"
 
 #include <errno.h>
-
-static bool is_set(const struct pmk_record *record, const char *key)
-{
-    const char *text = pmk_attribute(record->attributes, key);
-    return pmk_equal_any_case(text, "true") || pmk_equal(text, "1");
-}
 
 /* Leaves `number` alone if the key is absent. */
 static bool read_number(const struct pmk_record *record, const char *key, uint64_t *number,
@@ -62,10 +57,10 @@ static bool parse_counters_record(struct pmk_arena *arena, const struct pmk_reco
             return pmk_fail(error, EINVAL,
                             "Use has '%s'; write counters below %d as 2, 0-3, fixed1, any or none",
                             *word, PMK_MOST_COUNTERS);
-    rule->demand.pair = is_set(record, "Pair");
+    rule->demand.pair = pmk_is_set(record->attributes, "Pair");
     rule->leader = pmk_attribute(record->attributes, "Leader");
-    rule->leads = is_set(record, "Leads");
-    rule->open_once = is_set(record, "OpenOnce");
+    rule->leads = pmk_is_set(record->attributes, "Leads");
+    rule->open_once = pmk_is_set(record->attributes, "OpenOnce");
     return true;
 }
 
@@ -93,7 +88,8 @@ static bool parse_register_record(const struct pmk_record *record, struct pmk_ru
 static bool parse(struct pmk_arena *arena, const struct pmk_record *record, struct pmk_rule *rule,
                   struct pmk_error *error)
 {
-    *rule = (struct pmk_rule){.mask = UINT64_MAX, .for_cache_events = is_set(record, "Cache")};
+    *rule = (struct pmk_rule){.mask = UINT64_MAX,
+                              .for_cache_events = pmk_is_set(record->attributes, "Cache")};
     pmk_strings codes = pmk_split(arena, pmk_attribute(record->attributes, "Config"), ",;");
     if (!codes.count)
         return pmk_fail(error, EINVAL, "it needs Config, such as \"0x48\" or \"0xd0-0xd2,0xcd\"");
@@ -103,6 +99,7 @@ static bool parse(struct pmk_arena *arena, const struct pmk_record *record, stru
                             *code);
     if (!read_number(record, "Mask", &rule->mask, error))
         return false;
+    rule->rank = (record->origin->layer * 128U) + (unsigned)__builtin_popcountg(rule->mask);
     return pmk_equal_any_case(record->kind, "register")
                ? parse_register_record(record, rule, error)
                : parse_counters_record(arena, record, rule, error);

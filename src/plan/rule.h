@@ -11,6 +11,7 @@ struct pmk_code_range {
 struct pmk_rule {
     PMK_LIST(struct pmk_code_range) codes;
     uint64_t mask;
+    unsigned rank; /* the highest wins: by layer, and then by the bits in the mask */
     bool for_cache_events;
     struct pmk_demand demand; /* of a "register" record if it has a `side` */
     const char *leader;

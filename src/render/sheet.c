@@ -46,6 +46,16 @@ static void add_csv_text(struct pmk_text *out, const char *text)
     pmk_text_close_quote(out, start);
 }
 
+static void add_json_array(struct pmk_text *out, pmk_strings list)
+{
+    pmk_text_add_char(out, '[');
+    PMK_EACH (item, list) {
+        pmk_text_add(out, item == list.items ? "" : ",");
+        pmk_text_add_json(out, *item);
+    }
+    pmk_text_add_char(out, ']');
+}
+
 static void add_cell(const struct pmk_sheet *sheet, struct pmk_cell cell, struct pmk_text *out)
 {
     switch (cell.kind) {
@@ -65,6 +75,12 @@ static void add_cell(const struct pmk_sheet *sheet, struct pmk_cell cell, struct
         break;
     case PMK_CELL_FLAG:
         pmk_text_add(out, cell.flag ? "true" : "false");
+        break;
+    case PMK_CELL_LIST:
+        if (sheet->is_json)
+            add_json_array(out, *cell.list);
+        else
+            add_csv_text(out, pmk_join(out->arena, *cell.list, " "));
         break;
     }
 }

@@ -11,12 +11,20 @@ enum { PMK_SCHEMA_VERSION = 1 };
 
 /* Zeroed, it is absent: an empty field in CSV, and no key in JSON. */
 struct pmk_cell {
-    enum { PMK_CELL_ABSENT, PMK_CELL_TEXT, PMK_CELL_COUNT, PMK_CELL_NUMBER, PMK_CELL_FLAG } kind;
+    enum {
+        PMK_CELL_ABSENT,
+        PMK_CELL_TEXT,
+        PMK_CELL_COUNT,
+        PMK_CELL_NUMBER,
+        PMK_CELL_FLAG,
+        PMK_CELL_LIST
+    } kind;
     union {
         const char *text;
         uint64_t count;
         double number; /* null in JSON unless it is finite */
         bool flag;
+        const pmk_strings *list; /* an array in JSON; separated by spaces in CSV */
     };
 };
 

@@ -21,12 +21,22 @@ static double larger(double a, double b)
     return a > b ? a : b;
 }
 
+static struct pmk_amounts amounts_of(const struct pmk_turn *turn, const struct pmk_sample *sample)
+{
+    if (turn->cycles == PMK_NONE || reading_of(sample, turn->cycles)->trouble)
+        return (struct pmk_amounts){};
+    const struct pmk_reading *cycles = reading_of(sample, turn->cycles);
+    return (struct pmk_amounts){(double)cycles->running, (double)cycles->count,
+                                (double)reading_of(sample, turn->work)->count};
+}
+
 static void sum_turns(struct pmk_estimator *estimator, const struct pmk_sample *sample)
 {
     PMK_EACH (rota, estimator->rotas)
         *rota = (struct pmk_rota){rota->site, rota->pass, rota->roams, rota->kin};
     PMK_EACH (turn, estimator->turns) {
         const struct pmk_reading *reading = reading_of(sample, turn->first);
+        turn->amounts = amounts_of(turn, sample);
         if (turn->rota == PMK_NONE || turn->first == PMK_NONE || reading->trouble)
             continue;
         struct pmk_rota *rota = &estimator->rotas.items[turn->rota];
@@ -35,6 +45,10 @@ static void sum_turns(struct pmk_estimator *estimator, const struct pmk_sample *
         rota->running += (double)reading->running;
         rota->planned += turn->group->coverage;
         rota->has_constant |= turn->group->coverage >= 1;
+        rota->anchored.time += turn->amounts.time;
+        rota->anchored.cycles += turn->amounts.cycles;
+        rota->anchored.work += turn->amounts.work;
+        rota->anchored_turns += turn->amounts.time > 0;
     }
 }
 
@@ -69,6 +83,7 @@ struct pool {
     uint64_t count, running;
     double enabled;                 /* the longest of its counters' */
     uint64_t full_count, full_time; /* of the counters that ran all of the time */
+    struct pmk_amounts amounts;     /* of the anchors that were counted with it */
     unsigned counters, full;
     const char *reason;
 };
@@ -119,6 +134,9 @@ static struct pool pool_counters(const struct pmk_estimator *estimator, uint32_t
         pool.count += reading->count;
         pool.running += reading->running;
         pool.enabled = larger(pool.enabled, enabled);
+        pool.amounts.time += turn->amounts.time;
+        pool.amounts.cycles += turn->amounts.cycles;
+        pool.amounts.work += turn->amounts.work;
         if (full) {
             pool.full++;
             pool.full_count += reading->count;
@@ -128,7 +146,37 @@ static struct pool pool_counters(const struct pmk_estimator *estimator, uint32_t
     return pool;
 }
 
-static void estimate(const struct pmk_estimator *estimator, struct pmk_tally *tally, uint32_t first,
+/* How many times larger the event's rate was over all turns than in its own, going by the anchors.
+ */
+static double pace_factor(enum pmk_pace pace, struct pmk_amounts own, struct pmk_amounts all)
+{
+    if (pace == PMK_PACE_TIME || own.cycles <= 0)
+        return 1;
+    double cycles = (all.cycles / all.time) / (own.cycles / own.time);
+    double speed = own.work > 0 ? (all.work / all.cycles) / (own.work / own.cycles) : 1;
+    return cycles * (pace == PMK_PACE_WORK     ? speed
+                     : pace == PMK_PACE_BUSY   ? sqrt(speed)
+                     : pace == PMK_PACE_STALLS ? 1 / sqrt(speed)
+                                               : 1);
+}
+
+static void scale_up(struct pmk_estimator *estimator, struct pmk_tally *tally,
+                     const struct pmk_source *source, const struct pool *pool)
+{
+    const struct pmk_rota *rota =
+        pool->amounts.time > 0 ? &estimator->rotas.items[estimator->turns.items[source->turn].rota]
+                               : nullptr;
+    double factor =
+        rota && !source->anchor ? pace_factor(source->pace, pool->amounts, rota->anchored) : 1;
+    tally->value = (struct pmk_value){
+        .number = factor * (double)pool->count * pool->enabled / (double)pool->running,
+        .coverage = smaller(1, (double)pool->running / pool->enabled),
+        .quality = PMUKIT_SCALED,
+    };
+    pmk_estimator_bound(estimator, rota, tally);
+}
+
+static void estimate(struct pmk_estimator *estimator, struct pmk_tally *tally, uint32_t first,
                      const struct pmk_sample *sample)
 {
     struct pool pool = pool_counters(estimator, first, sample);
@@ -148,12 +196,7 @@ static void estimate(const struct pmk_estimator *estimator, struct pmk_tally *ta
     } else if (estimator->layout->plan->query->events.items[tally->event].snapshot) {
         tally->value = pmk_exact((double)pool.count / pool.counters);
     } else {
-        tally->value = (struct pmk_value){
-            .number = (double)pool.count * pool.enabled / (double)pool.running,
-            .coverage = smaller(1, (double)pool.running / pool.enabled),
-            .margin = NAN,
-            .quality = PMUKIT_SCALED,
-        };
+        scale_up(estimator, tally, &estimator->sources.items[first], &pool);
     }
 }
 
@@ -163,6 +206,7 @@ pmk_tallies pmk_estimator_run(struct pmk_estimator *estimator, const struct pmk_
     if (estimator->rotas.count) {
         sum_turns(estimator, sample);
         place_roaming_tasks(estimator);
+        pmk_estimator_gauge(estimator);
     }
     for (size_t i = 0; i < estimator->tallies.count; i++)
         estimate(estimator, &estimator->tallies.items[i], estimator->first_source.items[i], sample);

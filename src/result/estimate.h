@@ -12,6 +12,7 @@ struct pmk_tally {
     struct pmk_value value;    /* without the event's own scale */
     uint64_t count;            /* as read; it is the value where that is exact */
     uint64_t enabled, running; /* nanoseconds; both 0 if its task never ran there */
+    double together; /* from 0 to 1: how far its error goes with those of its event elsewhere */
 };
 
 typedef PMK_LIST(struct pmk_tally) pmk_tallies;
@@ -25,7 +26,15 @@ struct pmk_estimator;
  * another kind of core is not multiplexing, and is not scaled for. */
 pmk_tallies pmk_estimator_run(struct pmk_estimator *estimator, const struct pmk_sample *sample);
 
-/* The margin of a sum of tallies or rows, from those of its parts. */
+/* The errors of one event's tallies, being added up. Start it zeroed. */
+struct pmk_errors {
+    double shared, squared_own;
+};
+
+void pmk_errors_add(struct pmk_errors *errors, const struct pmk_tally *tally);
+double pmk_errors_margin(struct pmk_errors errors);
+
+/* The margin of a sum of different events, from those of its parts. */
 double pmk_margin_of_sum(double margin, double other);
 
 /* The margin of a metric's unscaled value, from those of its inputs. `operands` is left as it was.

@@ -237,6 +237,7 @@ static void add_up(struct pmk_sum *sum, const struct pmk_tally *tallies, bool no
     struct pmk_value total = pmk_exact(0);
     uint64_t count = 0, enabled = 0, running = 0;
     double uncovered = 0;
+    struct pmk_errors errors = {};
     PMK_EACH (index, sum->tallies) {
         const struct pmk_tally *tally = &tallies[*index];
         count += tally->count;
@@ -246,7 +247,7 @@ static void add_up(struct pmk_sum *sum, const struct pmk_tally *tallies, bool no
         if (tally->value.quality == PMUKIT_EXACT)
             continue;
         uncovered += (1 - tally->value.coverage) * (double)tally->enabled;
-        total.margin = pmk_margin_of_sum(total.margin, tally->value.margin);
+        pmk_errors_add(&errors, tally);
         if (tally->value.quality > total.quality) {
             total.quality = tally->value.quality;
             total.reason = tally->value.reason;
@@ -255,6 +256,7 @@ static void add_up(struct pmk_sum *sum, const struct pmk_tally *tallies, bool no
     if (total.quality == PMUKIT_UNAVAILABLE) {
         total = pmk_unavailable(total.reason);
     } else if (total.quality != PMUKIT_EXACT) {
+        total.margin = pmk_errors_margin(errors);
         total.coverage = enabled ? 1 - uncovered / (double)enabled : 0;
         if (no_scale)
             total =

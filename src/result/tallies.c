@@ -7,12 +7,9 @@ static void find_repeats(struct pmk_estimator *estimator)
     size_t events = plan->query->events.count;
     const struct pmk_pmu **last_pmu = pmk_array(estimator->arena, const struct pmk_pmu *, events);
     estimator->repeated = pmk_array(estimator->arena, bool, events);
-    estimator->group_of = pmk_array(estimator->arena, uint32_t, events);
     for (uint32_t index = 0; index < plan->groups.count; index++) {
         const struct pmk_group *group = &plan->groups.items[index];
         PMK_EACH (member, group->members) {
-            if (!last_pmu[member->event])
-                estimator->group_of[member->event] = index;
             estimator->repeated[member->event] |= last_pmu[member->event] == group->pmu;
             last_pmu[member->event] = group->pmu;
         }
@@ -24,6 +21,7 @@ struct pmk_estimator *pmk_estimator_new(struct pmk_arena *arena, const struct pm
     struct pmk_estimator *estimator = pmk_new(arena, struct pmk_estimator);
     *estimator = (struct pmk_estimator){arena, layout, .tally_of = {arena}, .rota_of = {arena},
                                         .kin_of = {arena}};
+    estimator->strays = pmk_array(arena, double, layout->plan->groups.count);
     find_repeats(estimator);
     return estimator;
 }

@@ -7,12 +7,18 @@
 
 constexpr uint32_t PMK_NONE = UINT32_MAX;
 
+/* What anchors counted; 0 for one that is missing. */
+struct pmk_amounts {
+    double time, cycles, work;
+};
+
 /* One group at one site. */
 struct pmk_turn {
     const struct pmk_group *group;
     uint32_t first;        /* its first counter that opened */
     uint32_t work, cycles; /* the counters of its anchors */
     uint32_t rota;
+    struct pmk_amounts amounts; /* in this sample; all 0 if it has no anchor for cycles */
 };
 
 /* The groups of one PMU at one site in one pass, and what this sample shows of them. */
@@ -28,12 +34,12 @@ struct pmk_rota {
     double present;          /* how long the task was on this kind of core */
     double kin_present;      /* in the first of the kin: the sum of that over them */
     size_t kin_count;
-    struct pmk_rates {
-        double turns, time;  /* of the groups whose anchors counted */
-        double work, cycles; /* their sums */
-        double busy_spread;  /* how much cycles a second differ from turn to turn, as a share */
-        double work_spread;  /* likewise for work a cycle */
-    } rates;
+    struct pmk_amounts anchored; /* summed over the groups that have anchors and ran */
+    double anchored_turns;
+    /* How much the groups disagree on cycles a second, and on instructions a cycle: the relative
+     * variance that a count taken for one nanosecond would have. */
+    double busy_unrest, work_unrest;
+    double squared_strays;
 };
 
 /* Beside each counter of the layout. */
@@ -53,10 +59,19 @@ struct pmk_estimator {
     PMK_LIST(struct pmk_turn) turns;
     PMK_LIST(struct pmk_rota) rotas;
     struct pmk_map tally_of, rota_of, kin_of;
-    bool *repeated;     /* for each event, whether several groups of one PMU count it */
-    uint32_t *group_of; /* for each event, a group that counts it */
+    bool *repeated; /* for each event, whether several groups of one PMU count it */
     size_t core_kinds;
+    double tick;     /* nanoseconds from one rotation to the next; 0 until it is needed */
+    double together; /* from 0 to 1: how far the errors at different sites go the same way */
+    double *strays;  /* scratch, one for each group of the plan */
 };
 
 /* Indexes the counters that the layout has gained. */
 void pmk_estimator_catch_up(struct pmk_estimator *estimator);
+
+/* margin.c: judges from the turns' amounts how unsteady the program was. */
+void pmk_estimator_gauge(struct pmk_estimator *estimator);
+
+/* margin.c: sets the margin of a scaled tally. `rota` is null if no anchor was counted with it. */
+void pmk_estimator_bound(struct pmk_estimator *estimator, const struct pmk_rota *rota,
+                         struct pmk_tally *tally);

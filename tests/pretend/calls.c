@@ -104,7 +104,8 @@ static ssize_t read_event(struct event *self, void *buffer, size_t size)
         *at++ = 0;
     for (struct event *e = first; e && at < words + COUNT(words) - 5;
          e = group ? e->sibling : nullptr) {
-        u64 value = nearest(e->rate * ((e->running - e->reset_at) / SECOND));
+        u64 value =
+            nearest(is_in_story(e) ? e->told : e->rate * ((e->running - e->reset_at) / SECOND));
         if (!group)
             *at++ = value;
         if (e == first && format & PERF_FORMAT_TOTAL_TIME_ENABLED)
@@ -139,7 +140,7 @@ static int control_event(struct event *self, unsigned request, void *argument)
     bool group = (uintptr_t)argument & PERF_IOC_FLAG_GROUP;
     for (struct event *e = group ? self->leader : self; e; e = group ? e->sibling : nullptr)
         if (request == PERF_EVENT_IOC_RESET)
-            e->reset_at = e->running;
+            e->reset_at = e->running, e->told = 0;
         else
             e->on = request == PERF_EVENT_IOC_ENABLE;
     return 0;

@@ -2,7 +2,8 @@
  * /sys and /proc describe. on_machine.py sets it up; README.md has the rules.
  *
  * Settings: FAKEPMU_RUN (a scratch directory, required), FAKEPMU_SEED, FAKEPMU_LOG,
- * FAKEPMU_MULTIPLEX, FAKEPMU_REAL_TIME, FAKEPMU_UNPRIVILEGED, FAKEPMU_TSC_KHZ, FAKEPMU_CPUID. */
+ * FAKEPMU_MULTIPLEX, FAKEPMU_REAL_TIME, FAKEPMU_UNPRIVILEGED, FAKEPMU_TSC_KHZ, FAKEPMU_CPUID,
+ * FAKEPMU_STORY, FAKEPMU_DURATION. */
 #pragma once
 #undef _FORTIFY_SOURCE
 #include "hardware.h"
@@ -60,8 +61,9 @@ struct event {
     enum reg reg;
     int pid, cpu;
     bool on;
-    int turns;
+    int turns, place; /* of a leader: the rounds that it runs in, and its place in the order */
     double rate, enabled, running, reset_at;
+    double told; /* what a story has added to its count */
     off_t log_flag;
 };
 
@@ -74,6 +76,13 @@ struct pretend_clock {
 struct load { /* events that are to count at the same time on one PMU */
     int n;
     const struct event *events[MAX_LOAD];
+};
+
+enum { MAX_ROUNDS = 4096 };
+
+struct rotation { /* in each round, the groups from that place on take the counters */
+    int rounds;
+    unsigned char groups[MAX_ROUNDS];
 };
 
 struct queue {
@@ -118,5 +127,9 @@ int prepare(struct event *e);
 bool add_group(struct load *load, const struct event *leader, const struct event *extra);
 struct pmu *group_pmu(const struct event *leader);
 void settle(int cpu);
+
+/* story.c */
+bool is_in_story(const struct event *e);
+void play_story(struct event *e, const struct rotation *rotation);
 
 #pragma GCC visibility pop

@@ -104,7 +104,7 @@ static void fake_cpuid(void)
                 break;
         }
         parent->last_command = getpid();
-        parent->now += SECOND;
+        parent->now += setting("FAKEPMU_DURATION") ?: SECOND;
     }
     munmap(parent, 4096);
 }

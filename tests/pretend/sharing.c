@@ -64,7 +64,7 @@ struct pmu *group_pmu(const struct event *leader)
 /* Plays one full rotation on a PMU: the watchdog and the pinned groups go first, then the
  * others in order until one does not fit, and each is first once. Sets every group's turns
  * and returns the number of rounds. */
-static int rotate(struct event *first, struct pmu *pmu)
+static int rotate(struct event *first, struct pmu *pmu, struct rotation *rotation)
 {
     struct load pinned = {};
     struct event nmi = {.pmu = pmu, .config = is_core(pmu) ? legacy_events(pmu)[0] : 0};
@@ -78,16 +78,21 @@ static int rotate(struct event *first, struct pmu *pmu)
     struct event *groups[n + 1];
     n = 0;
     for (struct event *e = first; e; e = e->next)
-        if (e->leader == e && e->on && !e->attr.pinned && group_pmu(e) == pmu)
+        if (e->leader == e && e->on && !e->attr.pinned && group_pmu(e) == pmu) {
+            e->place = n;
             (groups[n++] = e)->turns = 0;
+        }
     for (struct event *e = first; e; e = e->next)
         if (e->leader == e && e->on && e->attr.pinned && group_pmu(e) == pmu)
             e->turns = add_group(&pinned, e, nullptr) ? n ?: 1 : 0;
     for (int round = 0; round < n; round++) {
         struct load load = pinned;
-        for (int i = round; i < round + n && add_group(&load, groups[i % n], nullptr); i++)
+        int i = round;
+        for (; i < round + n && add_group(&load, groups[i % n], nullptr); i++)
             groups[i % n]->turns++;
+        rotation->groups[round % MAX_ROUNDS] = (unsigned char)(i - round);
     }
+    rotation->rounds = n ?: 1;
     return n ?: 1;
 }
 
@@ -100,13 +105,18 @@ void settle(int cpu)
     if (!elapsed)
         return;
     int rounds[COUNT(pmus)] = {};
+    struct rotation of_core, of_others;
     for (struct event *e = queue->first; e; e = e->next) {
         if (!e->on || !e->leader->on)
             continue;
         struct pmu *pmu = multiplex ? group_pmu(e->leader) : nullptr;
         if (pmu && !rounds[pmu - pmus])
-            rounds[pmu - pmus] = rotate(queue->first, pmu);
+            rounds[pmu - pmus] = rotate(queue->first, pmu, is_core(pmu) ? &of_core : &of_others);
         e->enabled += elapsed;
+        if (is_in_story(e)) {
+            play_story(e, pmu ? &of_core : nullptr);
+            continue;
+        }
         e->running += pmu ? (double)elapsed * e->leader->turns / rounds[pmu - pmus] : elapsed;
     }
 }
