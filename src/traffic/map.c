@@ -72,7 +72,7 @@ static struct pmk_traffic_flow flow_of(const struct mapper *mapper,
     const struct pmk_row *amount = copy_of_row(mapper, cell->amount[direction], scope);
     struct pmk_traffic_flow flow = {rate, amount ? amount->value : pmk_unavailable(nullptr), NAN,
                                     NAN};
-    if (!rate || cell->peak == 0)
+    if (!rate || cell->peak == 0 || scope->level > PMK_LEVEL_SOCKET)
         return flow;
     flow.peak = cell->peak;
     if (scope->level == PMK_LEVEL_MACHINE)

@@ -1,16 +1,27 @@
 #include "base/strings.h"
-#include "cli/measure.h"
+#include "cli/traffic.h"
+#include "traffic/show.h"
 
 struct stat_view {
-    struct pmk_view view;
+    struct pmk_traffic_view io; /* of which only the view is used without --iostat */
     int detail;
     long level;
     const char *bpf_map;
-    bool nothing, topdown, metrics_with_events, asked_for_bpf;
+    bool nothing, topdown, metrics_with_events, asked_for_bpf, list_ports;
 };
 
 #define FIELD(name) offsetof(struct stat_view, name)
 #define TPEBS "pmukit does not sample; without this, metrics use the vendor's published latencies"
+
+static bool take_iostat(struct pmk_cli *cli, void *state, const struct pmk_option *,
+                        const char *ports, struct pmk_error *)
+{
+    struct stat_view *self = state;
+    self->io.options.iostat = true;
+    self->list_ports = pmk_equal(ports, "list");
+    self->io.options.ports = pmk_split(cli->arena, self->list_ports ? nullptr : ports, ",");
+    return true;
+}
 
 static const struct pmk_option options[] = {
     {'d', "detailed", nullptr, "also count caches; twice, TLBs; three times, prefetches",
@@ -22,6 +33,9 @@ static const struct pmk_option options[] = {
      0, PMK_MOST_LEVELS},
     {0, "no-metric-only", nullptr, "with --topdown, show a row for each metric", PMK_OPTION_ON,
      FIELD(metrics_with_events)},
+    {0, "iostat", "[=PORTS]",
+     "show the traffic of each PCIe root port, or of these; 'list' names them", PMK_OPTION_CALL,
+     .take = take_iostat},
     {0, "bpf-counters", nullptr, nullptr, PMK_OPTION_ON, FIELD(asked_for_bpf)},
     {0, "bpf-attr-map", "PATH", nullptr, PMK_OPTION_STRING, FIELD(bpf_map)},
     {0, "smi-cost", nullptr,
@@ -51,7 +65,7 @@ static bool ask_for_topdown(struct pmk_view *view, struct pmk_measure *, struct 
 
 static bool prepare(struct pmk_view *view, struct pmk_measure *measure, struct pmk_error *error)
 {
-    const struct stat_view *self = (struct stat_view *)view;
+    struct stat_view *self = (struct stat_view *)view;
     struct pmk_cli *cli = measure->cli;
     char **command = measure->command;
     if (command && !pmk_equal(command[-1], "--") &&
@@ -65,6 +79,14 @@ static bool prepare(struct pmk_view *view, struct pmk_measure *measure, struct p
     if (self->asked_for_bpf || self->bpf_map)
         pmk_add_once(cli->arena, &measure->resolver.notes,
                      "The BPF options were ignored: the counts are the same without them.");
+    if (self->io.options.iostat) {
+        if (measure->what.requests.count || measure->where.each_cgroup || self->topdown ||
+            self->detail || self->nothing || measure->set.aggregation.level > PMK_LEVEL_SOCKET)
+            return pmk_fail_usage(cli, error,
+                                  "--iostat chooses its own events and rows; to count more beside "
+                                  "them, use 'pmukit traffic --from pcie --per-port'");
+        pmk_traffic_view_prepare(&self->io, measure);
+    }
     measure->what.detail = self->detail;
     measure->what.nothing = self->nothing;
     if (self->topdown)
@@ -76,8 +98,17 @@ static bool prepare(struct pmk_view *view, struct pmk_measure *measure, struct p
 
 static bool run(struct pmk_cli *cli, struct pmk_error *error)
 {
-    struct stat_view self = {{"What to count", options, .prepare = prepare}};
-    return pmk_measure_main(cli, &self.view, error);
+    struct stat_view self = {{{"What to count", options, .prepare = prepare}}};
+    struct pmk_measure *measure = pmk_measure_new(cli, &self.io.view);
+    struct pmk_query *query;
+    if (!pmk_measure_parse(measure, PMK_ALL_OPTIONS, error) ||
+        !pmk_measure_query(measure, &query, error))
+        return false;
+    if (!self.list_ports)
+        return pmk_measure_run(measure, query, error);
+    struct pmk_text text = {cli->arena};
+    pmk_iostat_list(self.io.traffic, &text);
+    return pmk_measure_print(measure, &text, error);
 }
 
 const struct pmk_command pmk_command_stat = {"stat", "[OPTION]... [[--] COMMAND [ARGUMENT]...]",
