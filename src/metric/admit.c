@@ -82,6 +82,8 @@ static void gather_remarks(struct pmk_arena *arena, pmk_nodes order, struct pmk_
         if (node->event) {
             note(&findings, node->event->caveat,
                  node->event->def ? node->event->def->errata : nullptr);
+            if (node->event->encodings.count)
+                note(&findings, node->event->encodings.items[0].traits->caveat, nullptr);
             PMK_EACH (correction, node->event->corrections)
                 note_correction(&findings, correction);
         }

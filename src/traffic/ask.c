@@ -71,7 +71,7 @@ static bool add_flow(const struct asker *asker, struct pmk_traffic_cell *cell,
     }
     const char *name = name_of(asker, cell, pmk_direction_name(direction));
     const char *unit = route->counts ?: "B";
-    const char *caveat = caveats.count ? pmk_join(arena, caveats, " ") : nullptr;
+    const char *caveat = caveats.count ? pmk_join(arena, caveats, "; ") : nullptr;
     struct pmk_metric_def amount = {pmk_format(arena, "%s_%s", name, route->counts ?: "bytes"),
                                     .formula = pmk_text_string(&sum), .unit = unit};
     struct pmk_metric_def rate = {

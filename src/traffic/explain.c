@@ -98,7 +98,7 @@ static void gather_from_metrics(const struct explainer *explainer,
             pmk_add_once(arena, &events, explainer->query->events.items[*input].name);
     }
     facts[EVENTS] = cell->route->is_total ? nullptr : joined(arena, events, " ");
-    facts[CAVEAT] = joined(arena, caveats, " ");
+    facts[CAVEAT] = joined(arena, caveats, "; ");
 }
 
 static void gather(const struct explainer *explainer, const struct pmk_traffic_cell *cell,

@@ -133,7 +133,7 @@ static bool is_for_system(const struct loader *loader, const struct pmk_record *
 
 static const char *both(struct pmk_arena *arena, const char *first, const char *second)
 {
-    return first && second ? pmk_format(arena, "%s %s", first, second) : first ?: second;
+    return first && second ? pmk_format(arena, "%s; %s", first, second) : first ?: second;
 }
 
 static bool read_route(struct loader *loader, const struct pmk_record *record,

@@ -37,7 +37,7 @@ static const struct pmk_option options[] = {
      OPTION(filters)},
     {0, "latency", nullptr, "measure every latency, even if counters must then take turns",
      PMK_OPTION_ON, OPTION(all_latencies)},
-    {0, "peak", "[NAME=]RATE", "one socket's peak for memory, pcie, c2c or link: memory=512GB/s",
+    {0, "peak", "NAME=RATE", "one socket's peak for memory, pcie, c2c or link: memory=512GB/s",
      PMK_OPTION_STRINGS, OPTION(peaks)},
     {0, "system", "NAME", "take the machine for this system, whatever it looks like",
      PMK_OPTION_STRING, OPTION(system)},
