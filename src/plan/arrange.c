@@ -98,10 +98,57 @@ static void add_bin(struct pmk_draft *draft, pmk_units units, pmk_indices bin, s
         *pmk_push(draft->arena, &draft->units) = merged;
 }
 
+static bool has_room(const struct pmk_draft *draft, struct pmk_load load)
+{
+    struct pmk_demand any = {.counters = pmk_bank_general(&draft->bank)};
+    return pmk_load_add(&load, &any) == PMK_FITS;
+}
+
+static size_t demand_for(const struct pmk_draft *draft, const struct pmk_unit *unit)
+{
+    size_t event = unit->items.items[0]->member.event;
+    return event < draft->planner->user_count ? draft->planner->users[event].count : 0;
+}
+
+/* Groups with anchors are never on the counters together, so a counter that one leaves empty would
+ * stand idle. It counts again the input that most metrics use. */
+static void fill_spare_counters(struct pmk_draft *draft, pmk_units loose, pmk_bins bins,
+                                const struct pmk_load *base)
+{
+    size_t *uses = pmk_array(draft->arena, size_t, loose.count);
+    size_t *seen_by = pmk_array(draft->arena, size_t, loose.count);
+    for (size_t number = 1; number <= bins.count; number++) {
+        pmk_indices *bin = &bins.items[number - 1];
+        struct pmk_load load = *base;
+        PMK_EACH (index, *bin) {
+            pmk_load_add_items(&load, loose.items[*index].items);
+            seen_by[*index] = number;
+        }
+        while (!pmk_unit_wants_solitude(&loose.items[bin->items[0]]) && has_room(draft, load)) {
+            size_t best = loose.count;
+            for (size_t i = 0; i < loose.count; i++)
+                if (seen_by[i] != number &&
+                    (best == loose.count || demand_for(draft, &loose.items[i]) * (uses[best] + 1) >
+                                                demand_for(draft, &loose.items[best]) * (uses[i] + 1)))
+                    best = i;
+            if (best == loose.count)
+                break;
+            seen_by[best] = number;
+            if (pmk_unit_wants_solitude(&loose.items[best]) ||
+                !pmk_load_add_items(&load, loose.items[best].items))
+                continue;
+            uses[best]++;
+            *pmk_push(draft->arena, bin) = best;
+        }
+    }
+}
+
 static void add_packed(struct pmk_draft *draft, pmk_units loose, const struct pmk_load *base,
                        const char *why)
 {
     pmk_bins bins = pmk_pack(draft, loose, base);
+    if (draft->anchors.count && !draft->planner->options->no_merge)
+        fill_spare_counters(draft, loose, bins, base);
     PMK_EACH (bin, bins)
         add_bin(draft, loose, *bin, 0, why);
 }

@@ -78,6 +78,11 @@ bool pmk_load_add_items(struct pmk_load *load, pmk_items items);
 typedef PMK_LIST(pmk_indices) pmk_bins;
 pmk_bins pmk_pack(const struct pmk_draft *draft, pmk_units units, const struct pmk_load *base);
 
+/* affinity.c: improves the bins in place. The map gives each event's index into `units`. */
+void pmk_bins_mingle(const struct pmk_draft *draft, pmk_units units,
+                     const struct pmk_map *unit_of_event, const struct pmk_load *base,
+                     pmk_bins bins);
+
 /* arrange.c: merges the units into groups, and gives each its pass. */
 void pmk_draft_arrange(struct pmk_draft *draft);
 

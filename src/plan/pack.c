@@ -132,5 +132,7 @@ pmk_bins pmk_pack(const struct pmk_draft *draft, pmk_units units, const struct p
         return tight;
     packing.pull_first = true;
     pmk_bins related = fill_bins(&packing, base);
-    return related.count <= tight.count ? related : tight;
+    pmk_bins bins = related.count <= tight.count ? related : tight;
+    pmk_bins_mingle(draft, units, &packing.unit_of_event, base, bins);
+    return bins;
 }

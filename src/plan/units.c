@@ -194,7 +194,8 @@ static bool add_singles(struct pmk_draft *draft, pmk_items singles, struct pmk_e
         bool sparse = event->per_package && draft->bank.pmu->kind == PMK_PMU_CORE;
         add_unit(draft, (struct pmk_unit){
                             .items = {item, 1, 1},
-                            .loose = input && !sparse && !(*item)->needs.demand.is_free &&
+                            .loose = input && !sparse &&
+                                     (!(*item)->needs.demand.is_free || draft->bank.always_passes) &&
                                      !draft->planner->options->no_group,
                             .why = input ? "an input of metrics" : "asked for by itself",
                         });
