@@ -187,6 +187,13 @@ static const char *read_cpu_id(struct pmk_machine *machine)
     return pmk_equal(architecture, "s390") ? s390_id(machine) : "";
 }
 
+struct pmk_machine *pmk_machine_of_cpu(struct pmk_arena *arena, const char *architecture,
+                                       const char *cpu_id)
+{
+    struct pmk_machine machine = {.arena = arena, .architecture = architecture, .cpu_id = cpu_id};
+    return pmk_copy(arena, &machine, sizeof machine);
+}
+
 const char *pmk_machine_cpu_id(struct pmk_machine *machine)
 {
     if (!machine->cpu_id)

@@ -18,6 +18,10 @@ struct pmk_machine;
 [[nodiscard]] bool pmk_machine_load(struct pmk_arena *arena, const char *path,
                                     struct pmk_machine **machine, struct pmk_error *error);
 
+/* A machine of which nothing is known but its kind of CPU. */
+[[gnu::returns_nonnull]] struct pmk_machine *
+pmk_machine_of_cpu(struct pmk_arena *arena, const char *architecture, const char *cpu_id);
+
 bool pmk_machine_is_live(const struct pmk_machine *machine);
 
 /* The file at an absolute path, without its last newline. Null if it cannot be read. */
