@@ -58,3 +58,17 @@ void pmk_text_add_printable(struct pmk_text *text, const char *string)
         pmk_text_printf(text, "\\x%02x", (unsigned char)*at);
     }
 }
+
+void pmk_text_add_shell_word(struct pmk_text *text, const char *word)
+{
+    static const char safe[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%+,-./:=@_";
+    bool is_plain = *word && !word[strspn(word, safe)];
+    pmk_text_add(text, is_plain ? " " : " '");
+    for (; *word; word++)
+        if (*word == '\'')
+            pmk_text_add(text, "'\\''");
+        else
+            pmk_text_add_char(text, *word);
+    pmk_text_add(text, is_plain ? "" : "'");
+}

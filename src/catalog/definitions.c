@@ -31,6 +31,12 @@ static int specificity_of(const struct pmk_catalog_table *table, pmk_attributes 
            pmk_attribute(attributes, "Architecture");
 }
 
+/* A definition that is used only where no layer has another of its name. */
+static bool is_fallback(pmk_attributes extra)
+{
+    return pmk_attribute(extra, "Fallback");
+}
+
 static void gather(struct pmk_definitions *definitions, struct pmk_catalog_table *table,
                    enum pmk_section_kind kind, const char *name, size_t source_order,
                    struct pmk_arena *arena, candidates *all)
@@ -44,8 +50,8 @@ static void gather(struct pmk_definitions *definitions, struct pmk_catalog_table
         const char *pmu = events ? (*item)->event.pmu : (*item)->metric.pmu;
         if (!pmk_conditions_hold(&definitions->conditions, extra, events ? pmu : nullptr))
             continue;
-        struct candidate candidate = {*item, pmu, source_order, specificity_of(table, extra),
-                                      all->count};
+        struct candidate candidate = {*item, pmu, is_fallback(extra) ? SIZE_MAX : source_order,
+                                      specificity_of(table, extra), all->count};
         *pmk_push(arena, all) = candidate;
     }
 }
@@ -72,6 +78,7 @@ static const char *without_uncore(const char *pmu)
 static bool hides(const struct candidate *higher, const struct candidate *lower)
 {
     return pmk_equal(without_uncore(higher->pmu), without_uncore(lower->pmu)) ||
+           (lower->source_order == SIZE_MAX && higher->source_order != SIZE_MAX) ||
            (!higher->pmu && higher->source_order != lower->source_order &&
             pmk_starts_with(lower->pmu, "cpu_"));
 }
@@ -160,6 +167,15 @@ static int compare_items(const void *left, const void *right)
     return pmk_compare_keys(a->key, b->key);
 }
 
+/* What takes the place of a fallback takes its place in its groups too. */
+static bool is_member(const struct pmk_item *item, pmk_items namesakes)
+{
+    PMK_EACH (member, namesakes)
+        if (*member == item || is_fallback((*member)->metric.extra))
+            return true;
+    return false;
+}
+
 pmk_metric_defs pmk_definitions_group(struct pmk_definitions *definitions, const char *group)
 {
     if (!definitions->groups.count)
@@ -171,11 +187,15 @@ pmk_metric_defs pmk_definitions_group(struct pmk_definitions *definitions, const
     PMK_SCRATCH(scratch, definitions->arena);
     pmk_items members = *(pmk_items *)entry->pointer;
     pmk_sort(members, compare_items);
-    PMK_EACH (member, members) {
-        candidates found = visible(definitions, PMK_SECTION_METRICS, (*member)->key, scratch);
+    for (size_t first = 0, end = 0; first < members.count; first = end) {
+        while (end < members.count &&
+               compare_items(&members.items[first], &members.items[end]) == 0)
+            end++;
+        candidates found =
+            visible(definitions, PMK_SECTION_METRICS, members.items[first]->key, scratch);
         PMK_EACH (candidate, found)
-            if (candidate->item == *member)
-                *pmk_push(definitions->arena, &metrics) = &(*member)->metric;
+            if (is_member(candidate->item, (pmk_items){members.items + first, end - first}))
+                *pmk_push(definitions->arena, &metrics) = &candidate->item->metric;
     }
     return metrics;
 }

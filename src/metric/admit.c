@@ -194,6 +194,10 @@ static const struct pmk_gap *add_one(struct pmk_query *query, const struct pmk_m
     pmk_profiles_describe(cache->profiles, metric);
     pmk_nodes order = pmk_node_order(&cache->binder->graph, node);
     gather_remarks(arena, order, metric);
+    const char *advice =
+        gap && gap->name ? pmk_definitions_advice(query->resolver.definitions) : nullptr;
+    if (advice)
+        pmk_add_once(arena, &query->resolver.notes, advice);
     if (gap)
         return gap;
     metric->program = compile(query, order, !query->closed, &metric->inputs);

@@ -199,6 +199,9 @@ static struct pmk_setting setting_of(const struct pmk_binder *binder,
 static struct pmk_node *bind_definition(struct pmk_binder *binder, const struct pmk_metric_def *def,
                                         struct pmk_setting setting)
 {
+    const char *lack = pmk_attribute(def->extra, "Unavailable");
+    if (lack)
+        return pmk_node_gap(&binder->graph, (struct pmk_gap){lack}, 0);
     const struct pmk_formula *formula;
     if (!pmk_formula_parse(binder->graph.arena, def->formula ? def->formula : "", &formula, nullptr,
                            &binder->error))
@@ -217,7 +220,9 @@ static struct pmk_node *bind_definition(struct pmk_binder *binder, const struct 
     if (caveat)
         node = pmk_node_remark(&binder->graph, node, (struct pmk_remark){caveat});
     if (remark.caveat || remark.errata || remark.correction)
-        return pmk_node_remark(&binder->graph, node, remark);
+        node = pmk_node_remark(&binder->graph, node, remark);
+    if (remark.correction)
+        node->if_invalid = remark.correction->reason;
     return node;
 }
 

@@ -29,6 +29,8 @@ struct pmk_metric {
     const char *parent; /* a metric's name */
     const char *domain; /* what it is a share of, as Intel's CountDomain; null if not known */
     bool may_overcount; /* its vendor says that it can exceed its parent */
+    bool is_work;       /* it is work done, and not a stall */
+    bool of_parent;     /* its value is a share of its parent, and not of the whole */
     size_t within;      /* 1 + the index of the query's metric that it cannot exceed; else 0 */
     const struct pmk_metric_def *def;
     pmk_corrections corrections;

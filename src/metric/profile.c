@@ -26,13 +26,47 @@ struct pmk_profiles *pmk_profiles_new(struct pmk_resolver *resolver)
     return profiles;
 }
 
+static int level_after(const char *group, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    if (!group || strncasecmp(group, prefix, length) != 0 || group[length] < '1' ||
+        group[length] > '9')
+        return 0;
+    return group[length + 1] ? 0 : group[length] - '0';
+}
+
+bool pmk_is_percentage(const char *unit)
+{
+    return unit && (unit[0] == '%' || pmk_starts_with(unit, "percent"));
+}
+
+const char *pmk_modern_name(struct pmk_arena *arena, const char *name)
+{
+    static const char suffix[] = "_percent";
+    if (pmk_starts_with(name, "tma_") && pmk_ends_with(name, suffix))
+        return pmk_substring(arena, name, strlen(name) - strlen(suffix));
+    return name;
+}
+
+pmk_strings pmk_profiles_at_level(const struct pmk_profiles *profiles, int level)
+{
+    pmk_strings names = {};
+    PMK_EACH (ranked, profiles->records)
+        if (level_after(pmk_attribute(ranked->record->attributes, "TopdownLevel"), "") == level)
+            PMK_EACH (name, ranked->globs)
+                pmk_add_once(profiles->resolver->arena, &names, *name);
+    return names;
+}
+
 static void find_records(struct pmk_profiles *profiles, const struct pmk_metric_def *def)
 {
     profiles->matching.count = 0;
-    if (def->origin != &pmk_command_line)
-        PMK_EACH (ranked, profiles->records)
-            if (pmk_name_matches(ranked->globs, def->name))
-                *pmk_push(profiles->resolver->arena, &profiles->matching) = ranked->record;
+    if (def->origin == &pmk_command_line)
+        return;
+    const char *name = pmk_modern_name(profiles->resolver->arena, def->name);
+    PMK_EACH (ranked, profiles->records)
+        if (pmk_name_matches(ranked->globs, name))
+            *pmk_push(profiles->resolver->arena, &profiles->matching) = ranked->record;
 }
 
 static const char *trait(const struct pmk_profiles *profiles, const struct pmk_metric_def *def,
@@ -44,17 +78,11 @@ static const char *trait(const struct pmk_profiles *profiles, const struct pmk_m
     return value;
 }
 
-static int level_after(const char *group, const char *prefix)
+const char *pmk_profiles_trait(struct pmk_profiles *profiles, const struct pmk_metric_def *def,
+                               const char *key)
 {
-    size_t length = strlen(prefix);
-    if (strncasecmp(group, prefix, length) != 0 || group[length] < '1' || group[length] > '9')
-        return 0;
-    return group[length + 1] ? 0 : group[length] - '0';
-}
-
-static bool is_percentage(const struct pmk_metric *metric)
-{
-    return metric->unit[0] == '%' || pmk_starts_with(metric->unit, "percent");
+    find_records(profiles, def);
+    return trait(profiles, def, key);
 }
 
 static int level_in(const struct pmk_metric *metric, const char *group)
@@ -62,7 +90,7 @@ static int level_in(const struct pmk_metric *metric, const char *group)
     for (size_t form = 0; form < PMK_TOPDOWN_FORMS; form++) {
         int level = level_after(group, pmk_topdown_prefix(form));
         /* The groups of 2022 also hold figures that are no part of the tree, such as IPC. */
-        if (level && (form != PMK_TOPDOWN_FORMS - 1 || is_percentage(metric)))
+        if (level && (form != PMK_TOPDOWN_FORMS - 1 || pmk_is_percentage(metric->unit)))
             return level;
     }
     return 0;
@@ -89,6 +117,7 @@ const char *pmk_topdown_prefix(size_t form)
 
 static void place_in_tree(const struct pmk_profiles *profiles, struct pmk_metric *metric)
 {
+    metric->level = level_after(trait(profiles, metric->def, "TopdownLevel"), "");
     pmk_strings groups = pmk_split(profiles->resolver->arena, metric->def->groups, ";");
     for (size_t i = 0; !metric->level && i < groups.count; i++)
         metric->level = level_in(metric, groups.items[i]);
@@ -110,7 +139,7 @@ static void set_range(const struct pmk_profiles *profiles, struct pmk_metric *me
 {
     const struct pmk_metric_def *def = metric->def;
     bool is_users = !def->origin || def->origin->layer == PMK_LAYER_USER;
-    bool is_share = metric->level && is_percentage(metric);
+    bool is_share = metric->level && pmk_is_percentage(metric->unit);
     /* Vendors' metrics are counts, rates and shares, none of which can be negative. */
     metric->least = number_or(trait(profiles, def, "Least"), is_users && !is_share ? -INFINITY : 0);
     metric->most = number_or(trait(profiles, def, "Most"), is_share ? 100 : INFINITY);
@@ -137,6 +166,8 @@ void pmk_profiles_describe(struct pmk_profiles *profiles, struct pmk_metric *met
         counts_apart(profiles->resolver->machine, trait(profiles, def, "MetricConstraint"));
     metric->domain = trait(profiles, def, "CountDomain");
     metric->may_overcount = trait(profiles, def, "MayOvercount");
+    metric->is_work = trait(profiles, def, "IsWork");
+    metric->of_parent = trait(profiles, def, "ShareOfParent");
     place_in_tree(profiles, metric);
     set_range(profiles, metric);
 }

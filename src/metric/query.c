@@ -91,44 +91,94 @@ bool pmk_query_add_metric(struct pmk_query *query, const struct pmk_metric_def *
     return pmk_definitions_sound(query->resolver.definitions, error);
 }
 
-static bool is_percentage(const struct pmk_metric_def *def)
+static void add_node(struct pmk_query *query, pmk_metric_defs *nodes,
+                     const struct pmk_metric_def *def)
 {
-    return def->unit && def->unit[0] == '%';
+    PMK_EACH (node, *nodes)
+        if (pmk_equal((*node)->name, def->name) && pmk_equal((*node)->pmu, def->pmu))
+            return;
+    if (applies(query, def))
+        *pmk_push(query->resolver.arena, nodes) = def;
+}
+
+static pmk_metric_defs level_group(struct pmk_resolver *resolver, size_t form, int level)
+{
+    return pmk_definitions_group(
+        resolver->definitions,
+        pmk_format(resolver->arena, "%s%d", pmk_topdown_prefix(form), level));
 }
 
 pmk_metric_defs pmk_query_topdown_level(struct pmk_query *query, int level)
 {
     struct pmk_resolver *resolver = &query->resolver;
     pmk_metric_defs nodes = {};
+    bool has_tree = false;
+    (void)pmk_query_binder(query);
     for (size_t form = 0; form < PMK_TOPDOWN_FORMS; form++) {
-        const char *prefix = pmk_topdown_prefix(form);
-        if (!pmk_definitions_group(resolver->definitions,
-                                   pmk_format(resolver->arena, "%s1", prefix))
-                 .count)
+        /* Today's files keep some groups of 2022, with other members. */
+        bool is_oldest = form == PMK_TOPDOWN_FORMS - 1;
+        if ((is_oldest && has_tree) || !level_group(resolver, form, 1).count)
             continue;
-        pmk_metric_defs members = pmk_definitions_group(
-            resolver->definitions, pmk_format(resolver->arena, "%s%d", prefix, level));
+        has_tree = true;
+        pmk_metric_defs members = level_group(resolver, form, level);
         PMK_EACH (def, members)
-            if (applies(query, *def) && (form < PMK_TOPDOWN_FORMS - 1 || is_percentage(*def)))
-                *pmk_push(resolver->arena, &nodes) = *def;
-        break;
+            if (!is_oldest || pmk_is_percentage((*def)->unit))
+                add_node(query, &nodes, *def);
+    }
+    if (level == 1 && has_tree)
+        return nodes;
+    pmk_strings names = pmk_profiles_at_level(query->cache->profiles, level);
+    PMK_EACH (name, names) {
+        pmk_metric_defs defs = pmk_definitions_metrics(resolver->definitions, *name);
+        PMK_EACH (def, defs)
+            add_node(query, &nodes, *def);
     }
     return nodes;
 }
 
+bool pmk_query_check_topdown(struct pmk_query *query, struct pmk_error *error)
+{
+    struct pmk_resolver *resolver = &query->resolver;
+    pmk_metric_defs roots = pmk_query_topdown_level(query, 1);
+    if (!pmk_definitions_sound(resolver->definitions, error))
+        return false;
+    if (!roots.count) {
+        const char *why = pmk_machine_core_pmus(resolver->machine).count
+                              ? pmk_definitions_advice(resolver->definitions)
+                              : "This machine has no hardware PMU; 'pmukit doctor' says why.";
+        return pmk_fail(
+            error, ENOENT, "there is no top-down tree for this CPU. %s",
+            why ? why
+                : "Its vendor has published none; try 'pmukit stat -M ipc,cache,branch,tlb'.");
+    }
+    const char *limit = pmk_profiles_trait(query->cache->profiles, roots.items[0], "WhyNoDeeper");
+    if (limit)
+        pmk_add_once(resolver->arena, &resolver->notes, limit);
+    return true;
+}
+
 bool pmk_query_add_topdown(struct pmk_query *query, int level, struct pmk_error *error)
 {
-    struct pmk_definitions *definitions = query->resolver.definitions;
-    size_t found = 0;
-    for (int at = 1; at <= level && at <= PMK_MOST_LEVELS; at++)
-        found += add_all(query, pmk_query_topdown_level(query, at), (struct pmk_admission){});
-    if (!pmk_query_settle(query, error))
+    if (!pmk_query_check_topdown(query, error))
         return false;
-    if (found)
-        return true;
-    const char *advice = pmk_definitions_advice(definitions);
-    return pmk_fail(error, ENOENT, "there are no top-down metrics for this CPU%s%s",
-                    advice ? ". " : "", advice ? advice : "");
+    for (int at = 1; at <= level && at <= PMK_MOST_LEVELS; at++)
+        add_all(query, pmk_query_topdown_level(query, at), (struct pmk_admission){});
+    return pmk_query_settle(query, error);
+}
+
+struct pmk_metric pmk_query_profile(struct pmk_query *query, const struct pmk_metric_def *def)
+{
+    (void)pmk_query_binder(query);
+    struct pmk_metric metric = {.name = def->name, .def = def};
+    pmk_profiles_describe(query->cache->profiles, &metric);
+    return metric;
+}
+
+bool pmk_query_add_definitions(struct pmk_query *query, pmk_metric_defs defs,
+                               struct pmk_error *error)
+{
+    add_all(query, defs, (struct pmk_admission){});
+    return pmk_query_settle(query, error);
 }
 
 bool pmk_query_add_default_metrics(struct pmk_query *query, struct pmk_error *error)

@@ -38,10 +38,20 @@ struct pmk_query {
 [[nodiscard]] bool pmk_query_add_metric(struct pmk_query *query, const struct pmk_metric_def *def,
                                         struct pmk_error *error);
 
+/* Adds those of the definitions that have not been added yet, as members of a group are. */
+[[nodiscard]] bool pmk_query_add_definitions(struct pmk_query *query, pmk_metric_defs defs,
+                                             struct pmk_error *error);
+
+/* A definition's unit, range and place in the top-down tree. Nothing is bound or added. */
+struct pmk_metric pmk_query_profile(struct pmk_query *query, const struct pmk_metric_def *def);
+
 enum { PMK_MOST_LEVELS = 9 };
 
 /* The definitions at one level of this machine's top-down tree. */
 pmk_metric_defs pmk_query_topdown_level(struct pmk_query *query, int level);
+
+/* Fails, with the cause, if this machine has no top-down tree. Notes why one is only a stump. */
+[[nodiscard]] bool pmk_query_check_topdown(struct pmk_query *query, struct pmk_error *error);
 
 /* The top-down tree down to a level. */
 [[nodiscard]] bool pmk_query_add_topdown(struct pmk_query *query, int level,
