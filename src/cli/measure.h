@@ -11,6 +11,7 @@
 #pragma once
 
 #include "cli/knowledge.h"
+#include "region/region.h"
 #include "render/render.h"
 #include "set/set.h"
 
@@ -21,6 +22,7 @@ struct pmk_measure;
 struct pmk_view {
     const char *title;                /* of its options in --help */
     const struct pmk_option *options; /* their state is the view; they win over shared ones */
+    bool shows_regions;               /* its renderer does, as that of `stat` */
     bool to_standard_output;          /* the default is standard error, as in perf stat */
 
     /* Called once the options are parsed, to check them or to change the measure's. */
@@ -44,10 +46,8 @@ struct pmk_observer {
     /* Each interval, or else each whole run with its passes added up. */
     bool (*sample)(struct pmk_observer *self, const struct pmk_sample *sample,
                    struct pmk_error *error);
-    /* Each marked region of the workload, after the last sample. Regions share a layout of their
-     * own, with a site for each thread, on the same plan. */
-    bool (*region)(struct pmk_observer *self, const char *name, uint64_t calls,
-                   const struct pmk_layout *layout, const struct pmk_sample *sample,
+    /* Each marked region of the workload, after the last sample of each run. */
+    bool (*region)(struct pmk_observer *self, const struct pmk_region *region,
                    struct pmk_error *error);
     /* Each result, just before the renderer gets it. It holds only until the next one. */
     bool (*result)(struct pmk_observer *self, const struct pmk_result *result,
@@ -94,7 +94,7 @@ struct pmk_when_options {
 struct pmk_output_options {
     const char *path, *record;
     long fd; /* --log-fd; -1 unless given */
-    bool append, quiet;
+    bool append, quiet, no_regions;
     int verbose;
 };
 

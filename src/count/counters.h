@@ -13,6 +13,7 @@ enum pmk_affinity { PMK_AFFINITY_AUTO, PMK_AFFINITY_ALWAYS, PMK_AFFINITY_NEVER }
 struct pmk_count_options {
     struct pmk_target target;
     enum pmk_affinity affinity;
+    bool only_software;   /* the hardware's counters are left to the workload's regions */
     bool may_raise_limit; /* of descriptors; a library leaves its host's limits alone */
 };
 

@@ -1,5 +1,6 @@
 /* Opens, enables and closes the kernel's groups. */
 #include "base/strings.h"
+#include "count/attr.h"
 #include "count/limit.h"
 #include "count/state.h"
 
@@ -23,33 +24,15 @@ static bool waits_for_exec(const struct pmk_counters *counters, const struct pmk
     return counters->options.target.kind == PMK_TARGET_COMMAND && site->thread == 0;
 }
 
-static struct perf_event_attr attributes(const struct request *request, bool leads)
+static union pmk_attr attributes(const struct request *request, bool leads)
 {
-    const struct pmk_encoding *encoding = request->counter->encoding;
-    const struct pmk_modifiers *modifiers = &request->event->modifiers;
-    bool disabled = leads || encoding->traits->open_disabled;
-    return (struct perf_event_attr){
-        .size = sizeof(struct perf_event_attr),
-        .type = encoding->type,
-        .bp_type = encoding->breakpoint_type,
-        .config = encoding->config[0],
-        .config1 = encoding->config[1],
-        .config2 = encoding->config[2],
-        .read_format =
-            PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
-        .disabled = disabled,
-        .enable_on_exec = disabled && waits_for_exec(request->counters, request->site),
-        .inherit = request->site->thread >= 0 && !request->counters->options.target.no_inherit,
-        .pinned = leads && modifiers->pinned,
-        .exclusive = leads && modifiers->exclusive,
-        .exclude_user = modifiers->exclude_user,
-        .exclude_kernel = modifiers->exclude_kernel || request->counter->user_only,
-        .exclude_hv = modifiers->exclude_hv || request->counter->user_only,
-        .exclude_idle = modifiers->exclude_idle,
-        .exclude_host = modifiers->exclude_host,
-        .exclude_guest = modifiers->exclude_guest,
-        .precise_ip = modifiers->precise & 3U,
-    };
+    union pmk_attr whole = pmk_attr_of(request->event, request->counter->encoding, leads);
+    struct perf_event_attr *attr = &whole.attr;
+    attr->enable_on_exec = attr->disabled && waits_for_exec(request->counters, request->site);
+    attr->inherit = request->site->thread >= 0 && !request->counters->options.target.no_inherit;
+    attr->exclude_kernel |= request->counter->user_only;
+    attr->exclude_hv |= request->counter->user_only;
+    return whole;
 }
 
 static int task_of(const struct request *request)
@@ -60,34 +43,13 @@ static int task_of(const struct request *request)
 /* A descriptor, or a negated errno. */
 static int ask_kernel(struct request *request, int leader)
 {
-    /* The kernel's headers here may be older than config3, which follows sig_data. */
-    struct {
-        struct perf_event_attr attr;
-        uint64_t room_for_config3;
-    } whole = {request->attr = attributes(request, leader < 0)};
-    const uint64_t *config3 = &request->counter->encoding->config[3];
-    memcpy((char *)&whole + PERF_ATTR_SIZE_VER7, config3, sizeof *config3);
-    whole.attr.size = PERF_ATTR_SIZE_VER7 + sizeof *config3;
-
+    union pmk_attr whole = attributes(request, leader < 0);
+    request->attr = whole.attr;
     int cgroup = request->batch->cgroup_fd;
     long fd = syscall(SYS_perf_event_open, &whole, cgroup < 0 ? task_of(request) : cgroup,
                       request->site->cpu, leader,
                       PERF_FLAG_FD_CLOEXEC | (cgroup < 0 ? 0 : PERF_FLAG_PID_CGROUP));
     return fd < 0 ? -errno : (int)fd;
-}
-
-/* In user space alone, an event that happens only in the kernel would read as a sound zero. */
-static bool may_fall_back(const struct request *request)
-{
-    const struct pmk_encoding *encoding = request->counter->encoding;
-    const struct pmk_modifiers *modifiers = &request->event->modifiers;
-    bool only_in_kernel = encoding->type == PERF_TYPE_TRACEPOINT ||
-                          (encoding->type == PERF_TYPE_SOFTWARE &&
-                           (encoding->config[0] == PERF_COUNT_SW_CONTEXT_SWITCHES ||
-                            encoding->config[0] == PERF_COUNT_SW_CPU_MIGRATIONS ||
-                            encoding->config[0] == PERF_COUNT_SW_CGROUP_SWITCHES));
-    return request->site->thread >= 0 && !only_in_kernel && !modifiers->privilege_given &&
-           !modifiers->exclude_kernel && !modifiers->exclude_user;
 }
 
 static struct pmk_diagnosis diagnose(const struct request *request, int code)
@@ -125,7 +87,8 @@ static int open_counter(struct request *request, int leader)
 {
     request->counter->user_only = false;
     int fd = ask_kernel(request, leader);
-    if (fd == -EACCES && may_fall_back(request))
+    if (fd == -EACCES && request->site->thread >= 0 &&
+        pmk_may_fall_back(request->event, request->counter->encoding))
         fd = open_in_user_space(request, leader);
     return fd;
 }
@@ -185,9 +148,14 @@ static bool open_batch(struct pmk_counters *counters, struct pmk_batch *batch,
         request.counter = &counters->layout.counters.items[i];
         request.event = &counters->layout.plan->query->events.items[request.counter->event];
         request.counter->refusal = nullptr;
+        if (counters->options.only_software &&
+            request.counter->encoding->pmu->kind != PMK_PMU_SOFTWARE) {
+            request.counter->refusal = "--regions only left its counter to the regions";
+            continue;
+        }
         int fd = open_with_room(&request, leader ? leader->fd : -1);
         /* What the group has no room for may still lead a group of its own. */
-        bool split = leader && (fd == -EINVAL || fd == -ENOSPC || fd == -E2BIG || fd == -EACCES);
+        bool split = leader && pmk_may_lead_instead(-fd);
         if (split)
             fd = open_with_room(&request, -1);
         if (fd < 0) {

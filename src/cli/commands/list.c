@@ -1,8 +1,8 @@
 #include "base/file.h"
 #include "base/strings.h"
 #include "cli/knowledge.h"
-#include "cli/names/inventory.h"
 #include "cli/names/listing.h"
+#include "event/inventory.h"
 
 #include <unistd.h>
 

@@ -82,6 +82,17 @@ static bool take_format(struct pmk_cli *, void *state, const struct pmk_option *
     return pmk_fail(error, EINVAL, "'%s' is not table, csv or json", value);
 }
 
+static bool take_regions(struct pmk_cli *, void *state, const struct pmk_option *,
+                         const char *value, struct pmk_error *error)
+{
+    struct pmk_measure *measure = state;
+    measure->output.no_regions = pmk_equal_any_case(value, "off");
+    measure->set.count.only_software = pmk_equal_any_case(value, "only");
+    return measure->output.no_regions || measure->set.count.only_software ||
+           pmk_equal_any_case(value, "on") ||
+           pmk_fail(error, EINVAL, "'%s' is not on, only or off", value);
+}
+
 static bool take_perf_layout(struct pmk_cli *, void *state, const struct pmk_option *,
                              const char *separator, struct pmk_error *error)
 {
@@ -185,6 +196,9 @@ static const struct pmk_option runs[] = {
      FIELD(when.post)},
     {'S', "sync", nullptr, "flush the file systems before each run", PMK_OPTION_ON,
      FIELD(when.sync)},
+    {0, "regions", "on|only|off",
+     "count the regions that the program marks; 'only' gives them every hardware counter",
+     CALL(take_regions)},
     {0, "record", "FILE", "also keep the raw counts, for 'pmukit report' and 'pmukit compare'",
      PMK_OPTION_STRING, FIELD(output.record)},
     {},

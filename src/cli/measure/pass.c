@@ -235,7 +235,8 @@ static bool start(struct pass *pass, size_t number, struct pmk_error *error)
     struct pmk_measure *measure = pass->measure;
     const struct pmk_when_options *when = &measure->when;
     struct pmk_workload *workload = &session->workload;
-    *workload = (struct pmk_workload){pass->arena, measure->signals, measure->command};
+    *workload = (struct pmk_workload){pass->arena, measure->signals, measure->command,
+                                      pmk_regions_offer(session, number)};
     if (pmk_counters_need_command(pass->counters) && !pmk_workload_hold(workload, error))
         return false;
     if (!pmk_counters_open(pass->counters, number, workload->id, error) ||

@@ -124,6 +124,12 @@ static void show_total(struct pmk_session *session, struct pmk_result *result,
         show(session, result, when->interval ? PMK_SUMMARY_OF_INTERVALS : PMK_WHOLE_RUN, outcome);
 }
 
+static void show_regions(struct pmk_session *session, struct outcome *outcome)
+{
+    if (!pmk_regions_show(session, error_of(outcome)))
+        outcome->well = false;
+}
+
 static void show_progress(const struct series *series, size_t pass)
 {
     struct pmk_session *session = series->session;
@@ -227,7 +233,8 @@ static void run_once(struct series *series, struct outcome *outcome)
 {
     struct pmk_session *session = series->session;
     const struct pmk_when_options *when = &session->measure->when;
-    if (!run_passes(series, outcome))
+    size_t passes = run_passes(series, outcome);
+    if (!passes)
         return;
     /* Part of a run would drag the mean of the whole ones down. */
     if (series->repeats && series->runs && (session->cut_short || session->total.passes_done))
@@ -236,7 +243,9 @@ static void run_once(struct series *series, struct outcome *outcome)
     series->failures += session->status && !session->cut_short;
     if (!when->interval)
         observe(session, &session->total, outcome);
-    else if (!when->summary)
+    if (!pmk_regions_gather(session, passes, error_of(outcome)))
+        outcome->well = false;
+    if (when->interval && !when->summary)
         return;
     struct pmk_result *result = pmk_set_evaluate(session->set, &session->total);
     if (series->repeats)
@@ -252,8 +261,11 @@ static void run_series(struct pmk_session *session, struct outcome *outcome)
     struct series series = {session, repeat > 1 ? pmk_repeats_new(session->arena) : nullptr,
                             pmk_now()};
     for (; (!repeat || session->run < repeat) && outcome->well && !measure->stop && !series.broken;
-         session->run++)
+         session->run++) {
         run_once(&series, outcome);
+        if (!series.repeats)
+            show_regions(session, outcome);
+    }
     if (!series.repeats || !series.runs)
         return;
     if (series.runs < (size_t)repeat)
@@ -263,6 +275,7 @@ static void run_series(struct pmk_session *session, struct outcome *outcome)
         pmk_session_note(session, "The command failed in %zu of the %zu runs in this mean.",
                          series.failures, series.runs);
     show_total(session, pmk_repeats_mean(series.repeats), outcome);
+    show_regions(session, outcome);
 }
 
 static bool check_runnable(struct pmk_measure *measure, const struct pmk_query *query,

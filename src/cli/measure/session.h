@@ -3,6 +3,7 @@
 
 #include "cli/measure.h"
 #include "cli/measure/control.h"
+#include "cli/measure/regions.h"
 #include "cli/measure/workload.h"
 
 struct pmk_session {
@@ -10,6 +11,7 @@ struct pmk_session {
     struct pmk_measure *measure;
     struct pmk_set *set;
     struct pmk_control control;
+    struct pmk_session_regions regions;
     struct pmk_workload workload; /* the program that runs now, or that ran last */
     int timer;                    /* -1 until it is needed */
     size_t observers_begun;

@@ -15,6 +15,22 @@ enum { CANNOT_RUN = 255, LOOK_AGAIN_MILLISECONDS = 20 };
 /* `timeout` sends its signal twice, which is not a user who has run out of patience. */
 constexpr uint64_t ECHO_TIME = 500 * PMK_MILLISECOND;
 
+static char *const *environment_of(const struct pmk_workload *workload)
+{
+    char *const *given = pmk_privileges_environment(workload->arena);
+    if (!workload->variable)
+        return given;
+    size_t count = 0, name = strcspn(workload->variable, "=") + 1;
+    while (given[count])
+        count++;
+    char **environment = pmk_array(workload->arena, char *, count + 2), **next = environment;
+    for (; *given; given++)
+        if (strncmp(*given, workload->variable, name) != 0)
+            *next++ = *given;
+    *next = (char *)workload->variable;
+    return environment;
+}
+
 /* Runs in the child, perhaps in the parent's memory: system calls only. Returns the errno. */
 static int become_command(const struct pmk_workload *workload, char *const *environment)
 {
@@ -30,7 +46,7 @@ static int become_command(const struct pmk_workload *workload, char *const *envi
 
 bool pmk_workload_hold(struct pmk_workload *workload, struct pmk_error *error)
 {
-    char *const *environment = pmk_privileges_environment(workload->arena);
+    char *const *environment = environment_of(workload);
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         return pmk_fail(error, errno, "cannot start %s: %m", workload->command[0]);
@@ -75,7 +91,7 @@ static int release(struct pmk_workload *workload)
 /* posix_spawn cannot restore limits or drop capabilities, and fork takes a third of a short run. */
 static int launch(struct pmk_workload *workload)
 {
-    char *const *environment = pmk_privileges_environment(workload->arena);
+    char *const *environment = environment_of(workload);
     volatile int code = 0;
     /* NOLINTBEGIN(clang-analyzer-*fork,bugprone-unsafe-functions): see become_command */
     pid_t child = vfork();

@@ -4,11 +4,12 @@
 #include "cli/measure/signals.h"
 #include "count/tasks.h"
 
-/* Fill in the first three. */
+/* Fill in the first three, or four. */
 struct pmk_workload {
     struct pmk_arena *arena;
     const struct pmk_signals *signals;
     char *const *command;
+    const char *variable; /* NAME=VALUE, to be set in its environment; may be null */
 
     int id;   /* 0 unless it runs */
     int gate; /* if it is held */

@@ -1,7 +1,7 @@
 #include "base/strings.h"
 #include "cli/cli.h"
-#include "cli/names/inventory.h"
 #include "cli/names/listing.h"
+#include "event/inventory.h"
 #include "event/tracepoints.h"
 
 bool pmk_list_flush(struct pmk_list_job *job, struct pmk_error *error)

@@ -1,7 +1,7 @@
 #include "base/map.h"
 #include "base/strings.h"
-#include "cli/names/inventory.h"
 #include "cli/names/listing.h"
+#include "event/inventory.h"
 
 struct member {
     const char *group; /* "" for a metric that is in none */

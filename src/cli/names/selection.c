@@ -1,7 +1,7 @@
 #include "cli/names/selection.h"
 
 #include "base/strings.h"
-#include "cli/names/inventory.h"
+#include "event/inventory.h"
 #include "metric/correction.h"
 
 #include <errno.h>

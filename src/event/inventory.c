@@ -1,4 +1,4 @@
-#include "cli/names/inventory.h"
+#include "event/inventory.h"
 
 #include "base/map.h"
 #include "base/strings.h"

@@ -1,0 +1,159 @@
+#include "region/meter.h"
+
+#include <errno.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* A descriptor, or a negated errno. The last quarter of the descriptors is left to the program. */
+static int ask_kernel(const struct pmk_ledger_order *order, int leader, bool user_only)
+{
+    union pmk_attr whole = leader < 0 ? order->as_leader : order->as_member;
+    whole.attr.exclude_kernel |= user_only;
+    whole.attr.exclude_hv |= user_only;
+    int fd = (int)syscall(SYS_perf_event_open, &whole, order->cpu < 0 ? 0 : -1, order->cpu, leader,
+                          PERF_FLAG_FD_CLOEXEC);
+    if (fd < 0)
+        return -errno;
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && (rlim_t)fd >= limit.rlim_cur / 4 * 3) {
+        close(fd);
+        return -EMFILE;
+    }
+    return fd;
+}
+
+static int open_order(struct pmk_ledger *ledger, const struct pmk_ledger_order *order, int leader,
+                      struct pmk_ledger_outcome *outcome)
+{
+    int fd = ask_kernel(order, leader, false);
+    bool falls_back = fd == -EACCES && order->may_fall_back;
+    if (falls_back)
+        fd = ask_kernel(order, leader, true);
+    if (fd >= 0 && order->filter &&
+        ioctl(fd, PERF_EVENT_IOC_SET_FILTER, pmk_ledger_at(ledger, order->filter)) != 0) {
+        close(fd);
+        fd = -EINVAL;
+    }
+    *outcome = (struct pmk_ledger_outcome){(int16_t)(fd < 0 ? -fd : 0), falls_back && fd >= 0};
+    return fd;
+}
+
+static bool map_page(struct pmk_meter_counter *counter)
+{
+    void *page = mmap(nullptr, (size_t)getpagesize(), PROT_READ, MAP_SHARED, counter->fd, 0);
+    counter->page = page == MAP_FAILED ? nullptr : page;
+    return counter->page;
+}
+
+static void start_group(struct pmk_meter *meter, struct pmk_meter_group *group)
+{
+    struct pmk_meter_counter *counters = &meter->counters.items[group->first];
+    for (uint32_t i = 0; i < group->span; i++)
+        if (group->is_direct && counters[i].fd >= 0)
+            group->is_direct = map_page(&counters[i]);
+    ioctl(counters->fd, PERF_EVENT_IOC_ENABLE, PERF_IOC_FLAG_GROUP);
+}
+
+void pmk_meter_open(struct pmk_meter *meter, struct pmk_arena *arena, struct pmk_ledger *ledger,
+                    const struct pmk_ledger_order *orders, size_t count,
+                    struct pmk_ledger_outcome *outcomes)
+{
+    /* Nothing is allocated once a descriptor is open. */
+    struct pmk_meter_counter *counters = pmk_array(arena, struct pmk_meter_counter, count);
+    struct pmk_meter_group *groups = pmk_array(arena, struct pmk_meter_group, count),
+                           *group = nullptr;
+    *meter = (struct pmk_meter){{counters, count}, {groups}};
+    for (uint32_t i = 0; i < count; i++) {
+        group = orders[i].begins_group ? nullptr : group;
+        counters[i].fd = -1;
+        if (orders[i].skipped)
+            continue;
+        int fd =
+            open_order(ledger, &orders[i], group ? counters[group->first].fd : -1, &outcomes[i]);
+        bool leads = !group || pmk_may_lead_instead(-fd);
+        if (group && leads)
+            fd = open_order(ledger, &orders[i], -1, &outcomes[i]);
+        if (fd < 0)
+            continue;
+        if (leads) {
+            group = &groups[meter->groups.count++];
+            group->first = i;
+            group->is_direct = PMK_HAS_DIRECT_READ;
+        }
+        counters[i].fd = fd;
+        group->members++;
+        group->span = i + 1 - group->first;
+        group->is_direct &= orders[i].may_read_directly;
+    }
+    PMK_EACH (each, meter->groups)
+        start_group(meter, each);
+}
+
+static bool read_directly(const struct pmk_meter_counter *counters, uint32_t span,
+                          struct pmk_reading *readings)
+{
+    if (!pmk_user_page_read(counters->page, pmk_read_counter, pmk_read_cycles, readings))
+        return false;
+    for (uint32_t i = 1; i < span; i++) {
+        if (counters[i].fd < 0)
+            continue;
+        readings[i].enabled = readings->enabled;
+        readings[i].running = readings->running;
+        if (!pmk_user_page_read(counters[i].page, pmk_read_counter, nullptr, &readings[i]))
+            return false;
+    }
+    return true;
+}
+
+/* The buffer gets the number of members, the two times, and the counts. */
+static bool read_by_call(int fd, uint32_t members, uint64_t *buffer)
+{
+    size_t size = pmk_meter_buffer_words(members) * sizeof *buffer;
+    int saved = errno;
+    bool whole = read(fd, buffer, size) == (ssize_t)size && buffer[0] == members;
+    errno = saved;
+    return whole;
+}
+
+void pmk_meter_read(struct pmk_meter *meter, uint64_t *buffer, struct pmk_reading *all)
+{
+    PMK_EACH (group, meter->groups) {
+        const struct pmk_meter_counter *counters = &meter->counters.items[group->first];
+        struct pmk_reading *readings = &all[group->first];
+        bool is_lost = pmk_get(group->is_lost);
+        if (!is_lost && group->is_direct && read_directly(counters, group->span, readings))
+            continue;
+        if (is_lost || !read_by_call(counters->fd, group->members, buffer)) {
+            pmk_put(group->is_lost, true);
+            for (uint32_t i = 0; i < group->span; i++)
+                readings[i].trouble = PMK_READ_FAILED;
+            continue;
+        }
+        const uint64_t *count = &buffer[pmk_meter_buffer_words(0)];
+        for (uint32_t i = 0; i < group->span; i++)
+            if (counters[i].fd >= 0)
+                readings[i] = (struct pmk_reading){*count++, buffer[1], buffer[2]};
+    }
+}
+
+/* A program that closes every descriptor may since have opened a file under the same number. */
+static bool is_a_counter(int fd)
+{
+    uint64_t id;
+    return ioctl(fd, PERF_EVENT_IOC_ID, &id) == 0;
+}
+
+void pmk_meter_close(struct pmk_meter *meter, bool after_fork)
+{
+    for (size_t i = meter->counters.count; i-- > 0;) {
+        const struct pmk_meter_counter *counter = &meter->counters.items[i];
+        if (counter->page && !after_fork)
+            munmap((void *)counter->page, (size_t)getpagesize());
+        if (counter->fd >= 0 && is_a_counter(counter->fd))
+            close(counter->fd);
+    }
+    *meter = (struct pmk_meter){};
+}
