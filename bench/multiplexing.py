@@ -54,7 +54,7 @@ def rotation_length(stat: Command, log: Path) -> int:
 
 def held(rows: list[dict], truth: Numbers) -> list[bool]:
     """For each scaled value, whether its interval has the truth in it."""
-    return [abs(row["value"] - truth[row["name"]]) <= row["margin"] for row in rows
+    return [row["low"] <= truth[row["name"]] <= row["high"] for row in rows
             if row.get("name") in truth and row["value"] is not None and row["coverage"] < 1]
 
 

@@ -6,6 +6,8 @@
 #include "render/grid.h"
 #include "render/sheet.h"
 
+#include <inttypes.h>
+
 enum { USUAL_WIDTH = 100, INDENT = 6 };
 
 enum members { ALL_MEMBERS, ANCHORS, ALL_BUT_ANCHORS };
@@ -30,7 +32,7 @@ static const char *cgroup_of(const struct pmk_plan *plan, const struct pmk_group
 struct entry {
     const struct pmk_group *group;
     const char *cgroup;
-    pmk_strings events, anchors, encodings, metrics;
+    pmk_strings events, anchors, encodings, configs, metrics;
 };
 
 #define COLUMN(name, expression)                                    \
@@ -49,6 +51,7 @@ COLUMN(coverage, pmk_cell_number(entry->group->coverage))
 COLUMN(pinned, pmk_cell_flag(entry->group->pinned))
 COLUMN(cgroup, pmk_cell_text(entry->cgroup))
 COLUMN(encodings, LIST(entry->encodings))
+COLUMN(configs, LIST(entry->configs))
 COLUMN(anchors, LIST(entry->anchors))
 COLUMN(metrics, LIST(entry->metrics))
 COLUMN(why, pmk_cell_text(entry->group->why))
@@ -58,7 +61,7 @@ static const struct pmk_column columns[] = {
     {"rotation", rotation_cell}, {"pass", pass_cell},
     {"coverage", coverage_cell}, {"pinned", pinned_cell},
     {"cgroup", cgroup_cell},     {"encodings", encodings_cell},
-    {"anchors", anchors_cell},   {"metrics", metrics_cell},
+    {"configs", configs_cell}, {"anchors", anchors_cell},   {"metrics", metrics_cell},
     {"why", why_cell},           {},
 };
 
@@ -80,6 +83,10 @@ static struct entry describe(struct pmk_arena *arena, const struct pmk_plan *pla
         struct pmk_text text = {arena};
         pmk_text_add_encoding(&text, member->encoding);
         *pmk_push(arena, &entry.encodings) = pmk_text_string(&text);
+        const uint64_t *config = member->encoding->config;
+        *pmk_push(arena, &entry.configs) =
+            pmk_format(arena, "%" PRIu32 ":%#" PRIx64 ":%#" PRIx64 ":%#" PRIx64,
+                       member->encoding->type, config[0], config[1], config[2]);
     }
     PMK_EACH (metric, plan->query->metrics)
         if (metric->shown && feeds(group, metric))

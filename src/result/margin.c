@@ -3,17 +3,16 @@
 #include "base/strings.h"
 #include "result/tallies.h"
 
-/* Squared relative margins for one tick's worth of counting. With anchors, they are multiples of
- * the unrest that these show, and a least amount for what they do not show. */
-constexpr double PER_WORK_UNREST = 4;
+/* These are squared relative margins for one tick's worth of counting. With anchors for cycles and
+ * instructions: multiples of the unrest that they show, and a least amount for what they do not. */
+constexpr double PER_WORK_UNREST = 2.5;
 constexpr double PER_BUSY_UNREST = 0.3;
-constexpr double UNSEEN_UNREST = 0.05;
-/* Without anchors, what programs commonly have; and a part that no length of run wears down. */
-constexpr double COMMON_UNREST = 3;
+constexpr double UNSEEN_UNREST = 0.07;
+/* With an anchor for cycles only, and with none: what programs commonly have. */
+constexpr double COMMON_CYCLE_UNREST = 1.2;
+constexpr double COMMON_UNREST = 14;
+/* What no length of run wears down, where anchors cannot show a program in step with the turns. */
 constexpr double IN_STEP = 0.003;
-
-/* An event that is rare in a cycle varies more, as a share of itself, than one that is common. */
-constexpr double MOST_RARITY = 8;
 
 /* The square of 1.96, for the chance variation of a small count. */
 constexpr double PER_COUNT = 3.84;
@@ -84,18 +83,27 @@ static double tick_of(struct pmk_estimator *estimator, const struct pmk_pmu *pmu
     return estimator->tick;
 }
 
+/* An event that is rare varies more, as a share of itself, than one that comes every cycle. */
+static double rarity_of(double count, double cycles)
+{
+    double gap = clamp(cycles / (count + 1), 0.5, 400);
+    return gap / (sqrt(gap) + 4);
+}
+
 /* The squared relative margin of a count that was taken for a vanishing share of the run. */
 static double unrest_of(const struct pmk_rota *rota, const struct pmk_tally *tally, double tick)
 {
     double running = (double)tally->running;
     double ticks = running > tick ? running / tick : 1;
-    if (!rota || rota->anchored.work <= 0 || rota->anchored_turns < 2)
+    if (!rota)
         return (COMMON_UNREST / ticks) + IN_STEP;
-    /* Few groups can agree by luck, as Student's distribution has it. */
-    double doubt = 1 + (3 / (rota->anchored_turns - 1));
-    double seen = (PER_WORK_UNREST * rota->work_unrest) + (PER_BUSY_UNREST * rota->busy_unrest);
     double cycles = rota->anchored.cycles * (double)tally->enabled / rota->anchored.time;
-    double rarity = clamp(sqrt(cycles / (tally->value.number + 1)), 1, MOST_RARITY);
+    double rarity = rarity_of(tally->value.number, cycles);
+    double seen = (PER_WORK_UNREST * rota->work_unrest) + (PER_BUSY_UNREST * rota->busy_unrest);
+    if (rota->anchored.work <= 0 || rota->anchored_turns < 2)
+        return rarity * ((seen / running) + (COMMON_CYCLE_UNREST / ticks) + IN_STEP);
+    /* Few groups can agree by luck, as Student's distribution has it. */
+    double doubt = 1 + (2 / (rota->anchored_turns - 1));
     return rarity * doubt * ((seen / running) + (UNSEEN_UNREST / ticks));
 }
 

@@ -49,6 +49,8 @@ u64 usable_counters(const struct event *e)
         return 0;
     if (model->fixed && config == 0xff)
         return FIXED(0);
+    if (is(e->pmu, "mrvl_ddr_pmu*", "*") && (config == 100 || config == 101))
+        return FIXED(config - 100); /* free-running counts of writes and reads */
     if (model->kind == ARM && config == 0x11)
         return FIXED(0) | general;
     if (is_intel(e->pmu)) {

@@ -109,6 +109,8 @@ void load_machine(void)
         pmu->model = *model;
         if (!smt && (model->kind == BROADWELL || model->kind == SKYLAKE))
             pmu->model.counters = 8;
+        if (is_core(pmu) && setting("FAKEPMU_COUNTERS"))
+            pmu->model.counters = (int)setting("FAKEPMU_COUNTERS");
     }
     if (dir)
         closedir(dir);

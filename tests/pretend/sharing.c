@@ -72,6 +72,9 @@ static int rotate(struct event *first, struct pmu *pmu, struct rotation *rotatio
         nmi.counters = usable_counters(&nmi);
         add_group(&pinned, nullptr, &nmi);
     }
+    struct event others = {.pmu = pmu, .counters = (1ULL << pmu->model.counters) - 1};
+    for (u64 held = is_core(pmu) ? setting("FAKEPMU_HELD") : 0; held; held--)
+        add_group(&pinned, nullptr, &others);
     int n = 0;
     for (struct event *e = first; e; e = e->next)
         n++;

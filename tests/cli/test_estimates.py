@@ -1,0 +1,63 @@
+"""Multiplexed counts of programs that change as they run, against the known truth."""
+import importlib.util
+import sys
+
+import pytest
+
+from harness import SOURCE, pmukit
+
+spec = importlib.util.spec_from_file_location("workloads", SOURCE / "bench/workloads.py")
+assert spec and spec.loader
+workloads = sys.modules["workloads"] = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(workloads)
+
+LEVELS = ["-M", "TopdownL1,TopdownL2,TopdownL3"]
+
+
+def stat(workload, tmp_path, *args, multiplex=True):
+    done = pmukit("stat", "--format", "json", *workload.target, *args, "true",
+                  machine=workloads.MACHINE, multiplex=multiplex,
+                  env=workload.tell(tmp_path / "story"))
+    return {row["name"]: row for row in done.rows() if "name" in row}
+
+
+def test_intervals_hold_the_truth_and_are_not_wide_for_nothing(tmp_path):
+    held, widths = [], {}
+    for kind in workloads.KINDS:
+        workload = workloads.Workload(kind, 1, [10])
+        truth = stat(workload, tmp_path, *LEVELS, multiplex=False)
+        rows = stat(workload, tmp_path, *LEVELS).values()
+        held += [row["low"] <= truth[row["name"]]["value"] <= row["high"] for row in rows]
+        widths[kind] = sum(row["high"] - row["low"] for row in rows) / len(rows)
+    assert 0.85 < sum(held) / len(held) < 1
+    assert widths["steady"] < 3 and 3 * widths["steady"] < widths["in_step"]
+
+
+def test_anchors_undo_what_idle_time_does_to_scaling_by_time(tmp_path):
+    workload = workloads.Workload("steady", 1, [])
+    idle = len(workload.states) - 1
+    turn = 10 * workloads.TICK_MS
+    # Each of the ten groups finds the CPU idle for a different part of its turns.
+    workload.lines = [[idle if ms // turn % 10 < ms % turn // workloads.TICK_MS else state
+                       for ms, state in enumerate(workload.lines[0])]]
+    workload.target = ["-C", "0"]
+    rows = stat(workload, tmp_path, *LEVELS)
+    for name, truth in workload.true_level_1().items():
+        assert rows[name]["value"] == pytest.approx(truth, abs=1)
+
+
+def test_errors_of_cpus_in_lockstep_add_up(tmp_path):
+    workload = workloads.Workload("bursty", 1, [])
+    workload.lines, margins = workload.lines[:1], []
+    for workload.target in ["-C", "0"], ["-C", "0-15"]:
+        row = stat(workload, tmp_path, *LEVELS)["tma_frontend_bound"]
+        margins.append(row["high"] - row["value"])
+    assert margins[1] == pytest.approx(margins[0], rel=0.01)
+
+
+def test_passes_are_exact(tmp_path):
+    workload = workloads.Workload("phased", 1, [])
+    rows = stat(workload, tmp_path, "--passes", *LEVELS)
+    assert all(row["coverage"] == 1 and "low" not in row for row in rows.values())
+    for name, truth in workload.true_level_1().items():
+        assert rows[name]["value"] == pytest.approx(truth, abs=0.001)
