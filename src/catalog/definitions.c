@@ -216,11 +216,13 @@ static pmk_records find_records(struct pmk_definitions *definitions, const char 
                                 const char *name, const char *subject)
 {
     struct pmk_text key = {definitions->arena};
-    pmk_text_add(&key, kind);
-    pmk_text_add_char(&key, PMK_SEPARATOR);
-    pmk_text_add(&key, name ? name : "");
+    if (kind) {
+        pmk_text_add(&key, kind);
+        pmk_text_add_char(&key, PMK_SEPARATOR);
+        pmk_text_add(&key, name ? name : "");
+    }
     pmk_records records = {};
-    size_t lowest = pmk_record_is_vendors(kind) ? PMK_FILE_LAYER : PMK_FILE_LAYER + 1;
+    size_t lowest = !kind || pmk_record_is_vendors(kind) ? PMK_FILE_LAYER : PMK_FILE_LAYER + 1;
     for (size_t layer = definitions->layers.count; layer-- > lowest;) {
         pmk_catalog_tables tables = pmk_layer_tables(definitions, layer);
         PMK_EACH (table, tables) {

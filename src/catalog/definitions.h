@@ -101,7 +101,7 @@ pmk_metric_defs pmk_definitions_metrics(struct pmk_definitions *definitions, con
 pmk_metric_defs pmk_definitions_group(struct pmk_definitions *definitions, const char *group);
 
 /* The records of a kind, with this name if one is given. Higher layers come first, and within a
- * layer the order is that of the files. None hides another. */
+ * layer the order is that of the files. None hides another. A null kind gives all. */
 pmk_records pmk_definitions_records(struct pmk_definitions *definitions, const char *kind,
                                     const char *name);
 

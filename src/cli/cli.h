@@ -15,6 +15,10 @@ struct pmk_cli {
     char **command_line; /* as typed, from the program's name on; ends with null */
     char **arguments;    /* the words after the command's name; after parsing, the operands */
     int status;          /* to exit with; if the command fails and leaves it 0, PMK_EXIT_FAILURE */
+    PMK_LIST(struct pmk_given {
+        const struct pmk_option *option;
+        const char *value;
+    }) given; /* the options parsed so far, in order */
     bool interrupted;    /* by Ctrl-C at the terminal */
 };
 
@@ -26,6 +30,8 @@ struct pmk_command {
     int rank;             /* its place in `pmukit --help` */
     /* On failure the error is printed, unless its message is empty. */
     bool (*run)(struct pmk_cli *cli, struct pmk_error *error);
+    /* For a command as which `pmukit report` can show a recording: a new view (cli/measure.h). */
+    struct pmk_view *(*view)(struct pmk_arena *arena);
 };
 
 /* For `return pmk_fail_usage(...)`: fails with the status of a bad option or event. */

@@ -27,7 +27,7 @@ void pmk_knowledge_tell_problems(struct pmk_cli *cli, const struct pmk_tree *tre
             pmk_cli_tell(cli, pmk_problem_message(tree->arena, problem));
 }
 
-static bool add_users_definitions(struct pmk_cli *cli, pmk_strings paths,
+bool pmk_knowledge_add_users(struct pmk_cli *cli, pmk_strings paths,
                                   struct pmk_definitions *definitions, struct pmk_error *error)
 {
     const char *usual = pmk_user_config_folder(cli->arena);
@@ -63,5 +63,5 @@ bool pmk_knowledge_load(struct pmk_cli *cli, const struct pmk_knowledge_options 
         !pmk_machine_load(cli->arena, options->machine, &resolver->machine, error))
         return false;
     resolver->definitions = pmk_definitions_new(cli->arena, resolver->machine, options->catalog);
-    return add_users_definitions(cli, options->definitions, resolver->definitions, error);
+    return pmk_knowledge_add_users(cli, options->definitions, resolver->definitions, error);
 }

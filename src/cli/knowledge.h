@@ -20,6 +20,11 @@ extern const struct pmk_option pmk_definition_options[], pmk_machine_options[];
                                       const struct pmk_knowledge_options *options,
                                       struct pmk_resolver *resolver, struct pmk_error *error);
 
+/* The last step of that alone: the usual folder, and then these. */
+[[nodiscard]] bool pmk_knowledge_add_users(struct pmk_cli *cli, pmk_strings paths,
+                                           struct pmk_definitions *definitions,
+                                           struct pmk_error *error);
+
 /* Prints those of a tree's problems that are at least so severe. */
 void pmk_knowledge_tell_problems(struct pmk_cli *cli, const struct pmk_tree *tree,
                                  enum pmk_severity least);

@@ -195,8 +195,10 @@ bool pmk_options_parse(struct pmk_cli *cli, const struct pmk_option_set *sets,
         if (code == 'h')
             return show_help(&parser, error);
         const struct known *known = find(&parser, code);
-        if (known && take(cli, known, optarg, error))
+        if (known && take(cli, known, optarg, error)) {
+            *pmk_push(cli->arena, &cli->given) = (struct pmk_given){known->option, optarg};
             continue;
+        }
         cli->status = PMK_EXIT_USAGE;
         return known ? pmk_fail_at(error, "--%s", known->option->name)
                      : explain_bad_option(&parser, words[optind - 1], error);

@@ -24,6 +24,7 @@ struct pmk_option {
     long least, most;
     bool (*take)(struct pmk_cli *cli, void *state, const struct pmk_option *option,
                  const char *value, struct pmk_error *error);
+    bool live_only; /* a view's option that `pmukit report` neither takes nor replays */
 };
 
 struct pmk_option_set {

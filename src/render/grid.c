@@ -21,6 +21,11 @@ void pmk_grid_add(struct pmk_grid *grid, enum pmk_alignment alignment, enum pmk_
         pmk_text_add_printable(text, content);
 }
 
+void pmk_grid_reserve(struct pmk_grid *grid, uint8_t width)
+{
+    grid->cells.items[grid->cells.count - 1].least_width = width;
+}
+
 void pmk_grid_end_line(struct pmk_grid *grid)
 {
     if (!grid->line_is_open)
@@ -51,6 +56,7 @@ static void measure(struct pmk_grid *grid)
         if (column == grid->widths.count)
             (void)pmk_push(grid->text.arena, &grid->widths);
         size_t width = cell->alignment == PMK_ACROSS ? 0 : width_of(grid, cell);
+        width = width > cell->least_width ? width : cell->least_width;
         if (width > grid->widths.items[column])
             grid->widths.items[column] = width;
     }

@@ -21,6 +21,7 @@ struct pmk_grid {
         enum pmk_alignment alignment;
         enum pmk_colour colour;
         bool starts_line;
+        uint8_t least_width;
     }) cells;
     pmk_indices widths; /* they only grow, so that later lines stay under earlier ones */
     bool line_is_open;
@@ -33,6 +34,9 @@ pmk_grid_cell(struct pmk_grid *grid, enum pmk_alignment alignment, enum pmk_colo
 /* A whole cell, made printable. Null gives an empty one. */
 void pmk_grid_add(struct pmk_grid *grid, enum pmk_alignment alignment, enum pmk_colour colour,
                   const char *content);
+
+/* Makes the column of the latest cell at least this wide. */
+void pmk_grid_reserve(struct pmk_grid *grid, uint8_t width);
 
 void pmk_grid_end_line(struct pmk_grid *grid);
 

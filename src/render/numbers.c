@@ -52,7 +52,11 @@ void pmk_text_add_readable(struct pmk_text *text, double number)
     else if (size < 0.001 || size >= 1e18)
         pmk_text_printf(text, "%.2e", number);
     else
-        pmk_text_add_fixed(text, number, size >= 1e4 ? 0 : size >= 100 ? 1 : size >= 1 ? 2 : 3);
+        pmk_text_add_fixed(text, number,
+                           size >= 9999.95  ? 0
+                           : size >= 99.995 ? 1
+                           : size >= 0.9995 ? 2
+                                            : 3);
 }
 
 const char *pmk_shorten_rate(double *rate)

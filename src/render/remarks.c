@@ -1,6 +1,7 @@
 #include "render/remarks.h"
 
 #include "base/escape.h"
+#include "base/strings.h"
 #include "render/numbers.h"
 
 void pmk_footnotes_mark(struct pmk_footnotes *footnotes, const char *prefix, const char *sentence,
@@ -108,5 +109,15 @@ void pmk_text_add_notes(struct pmk_text *text, pmk_strings notes)
         pmk_text_add(text, " note: ");
         pmk_text_add_printable(text, *note);
         pmk_text_add_char(text, '\n');
+    }
+}
+
+void pmk_text_add_row_name(struct pmk_text *text, const struct pmk_row *row)
+{
+    pmk_text_add_printable(text, row->name);
+    if (row->pmu && !pmk_starts_with(row->name, row->pmu)) {
+        pmk_text_add(text, " [");
+        pmk_text_add_printable(text, row->pmu);
+        pmk_text_add_char(text, ']');
     }
 }

@@ -24,6 +24,9 @@ enum pmk_colour pmk_row_colour(const struct pmk_row *row);
 /* The row's value, or perf's words for there being none. */
 void pmk_text_add_row_value(struct pmk_text *text, const struct pmk_row *row, bool plain_numbers);
 
+/* With its PMU, where the row is of one among several. */
+void pmk_text_add_row_name(struct pmk_text *text, const struct pmk_row *row);
+
 /* Such as "scaled from 25%, +-3.1 [2]": nothing for an exact value with nothing against it. */
 void pmk_text_add_remarks(struct pmk_text *text, const struct pmk_row *row,
                           struct pmk_footnotes *footnotes);

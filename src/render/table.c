@@ -9,6 +9,9 @@
 
 enum { LINES_BETWEEN_HEADERS = 40 };
 
+/* Room for most numbers, so that columns seldom move from one interval to the next. */
+enum { TIME_WIDTH = 9, VALUE_WIDTH = 17, RATIO_WIDTH = 6 };
+
 struct table {
     struct pmk_renderer renderer;
     struct pmk_style style;
@@ -31,7 +34,8 @@ static void add_place(struct table *table, const struct pmk_row *row)
         if (row)
             pmk_text_add_fixed(time, (double)table->result->end / 1e9, 3);
         else
-            pmk_text_add(time, "#   time");
+            pmk_text_add(time, "#    time");
+        pmk_grid_reserve(grid, TIME_WIDTH);
     }
     if (level != PMK_LEVEL_MACHINE)
         pmk_grid_add(grid, PMK_LEFT, colour, row ? row->scope->label : pmk_level_name(level));
@@ -46,22 +50,14 @@ static void add_place(struct table *table, const struct pmk_row *row)
         pmk_grid_add(grid, PMK_LEFT, colour, row ? row->scope->cgroup : "cgroup");
 }
 
-static void add_name(struct pmk_text *text, const struct pmk_row *row)
-{
-    pmk_text_add_printable(text, row->name);
-    if (row->pmu && !pmk_starts_with(row->name, row->pmu)) {
-        pmk_text_add(text, " [");
-        pmk_text_add_printable(text, row->pmu);
-        pmk_text_add_char(text, ']');
-    }
-}
-
 static void add_ratio(struct table *table, struct pmk_value ratio, const char *unit)
 {
     bool is_shown = unit && ratio.quality != PMUKIT_UNAVAILABLE;
     enum pmk_colour colour = ratio.quality == PMUKIT_IMPOSSIBLE ? PMK_RED : PMK_DIM;
+    pmk_grid_add(&table->grid, PMK_LEFT, PMK_DIM, is_shown ? "#" : nullptr);
     struct pmk_text *text = pmk_grid_cell(&table->grid, PMK_RIGHT, colour);
     if (is_shown) {
+        pmk_grid_reserve(&table->grid, RATIO_WIDTH);
         unit = *unit == '/' ? pmk_shorten_rate(&ratio.number) : unit;
         pmk_text_add_readable(text, ratio.number);
     }
@@ -80,8 +76,9 @@ static void add_row(struct table *table, const struct pmk_row *row)
     enum pmk_colour colour = pmk_row_colour(row);
     add_place(table, row);
     pmk_text_add_row_value(pmk_grid_cell(grid, PMK_RIGHT, colour), row, table->style.plain_numbers);
+    pmk_grid_reserve(grid, VALUE_WIDTH);
     pmk_grid_add(grid, PMK_LEFT, PMK_PLAIN, row->unit);
-    add_name(pmk_grid_cell(grid, PMK_LEFT, row->shown ? PMK_PLAIN : PMK_DIM), row);
+    pmk_text_add_row_name(pmk_grid_cell(grid, PMK_LEFT, row->shown ? PMK_PLAIN : PMK_DIM), row);
     add_ratio(table, row->ratio, row->ratio_unit);
     if (table->result->runs > 1)
         add_spread(pmk_grid_cell(grid, PMK_RIGHT, PMK_PLAIN), row);
@@ -127,7 +124,7 @@ static void add_rows(struct table *table)
     bool has_places = table->style.aggregation.level != PMK_LEVEL_MACHINE || table->has_cgroups;
     if (result->span == PMK_INTERVAL ? header_is_due(table, lines) : has_places) {
         add_place(table, nullptr);
-        pmk_grid_add(grid, PMK_RIGHT, PMK_BOLD, "          value");
+        pmk_grid_add(grid, PMK_RIGHT, PMK_BOLD, "value");
         pmk_grid_add(grid, PMK_LEFT, PMK_BOLD, "unit");
         pmk_grid_add(grid, PMK_LEFT, PMK_BOLD, "name");
         pmk_grid_end_line(grid);
@@ -149,7 +146,7 @@ static void add_figure_title(struct table *table, const struct pmk_row *row)
     const char *unit = row->metric ? row->unit : row->ratio_unit;
     bool is_named = row->metric || row->pmu || pmk_starts_with(unit, "% of all");
     if (is_named)
-        add_name(text, row);
+        pmk_text_add_row_name(text, row);
     pmk_text_add(text, is_named && *unit ? " " : "");
     pmk_text_add_printable(text, unit);
 }

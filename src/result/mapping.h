@@ -12,7 +12,7 @@ struct pmk_ratio_rule;
 /* How one row gets its value. */
 struct pmk_recipe {
     struct pmk_row row; /* as it starts; a row that has a reason from the start keeps it */
-    const struct pmk_place *place;
+    const struct pmk_row_place *place;
     size_t after;    /* the event that it is, or follows */
     size_t rank;     /* of its PMU, where an event has a row for each */
     size_t position; /* in the result */
@@ -69,6 +69,13 @@ void pmk_fill_metric(struct pmk_mapping *mapping, const struct pmk_estimator *es
 
 /* Makes a part impossible if it is clearly more than its whole. */
 void pmk_check_part(struct pmk_value *part, const struct pmk_value *whole, struct pmk_range range);
+
+[[gnu::returns_nonnull]] static inline struct pmk_inputs *
+pmk_inputs_new(struct pmk_arena *arena, const struct pmk_metric *metric)
+{
+    return pmk_alloc(
+        arena, 1, sizeof(struct pmk_inputs) + (metric->inputs.count * sizeof(struct pmk_operand)));
+}
 
 static inline struct pmk_value pmk_value_times(struct pmk_value value, double factor)
 {

@@ -20,13 +20,13 @@ static pmk_sum_list sums_of(struct binding *binding, size_t event)
 }
 
 static const struct pmk_sum *sum_at(struct binding *binding, size_t event,
-                                    const struct pmk_place *place)
+                                    const struct pmk_row_place *place)
 {
     binding->cut.event = event;
     return pmk_sum_at(&binding->mapping->sums, binding->cut, place);
 }
 
-static size_t width_of(const struct pmk_place *place)
+static size_t width_of(const struct pmk_row_place *place)
 {
     if (place->domain)
         return place->domain->cpus.count;
@@ -34,13 +34,13 @@ static size_t width_of(const struct pmk_place *place)
 }
 
 /* The widest of the inputs' places that is not of the cut's level; null if they all are. */
-static const struct pmk_place *widest_misfit(struct binding *binding)
+static const struct pmk_row_place *widest_misfit(struct binding *binding)
 {
-    const struct pmk_place *widest = nullptr;
+    const struct pmk_row_place *widest = nullptr;
     PMK_EACH (input, binding->metric->inputs) {
         pmk_sum_list sums = sums_of(binding, *input);
         PMK_EACH (sum, sums) {
-            const struct pmk_place *place = (*sum)->place;
+            const struct pmk_row_place *place = (*sum)->place;
             if (place->scope.level != binding->cut.level &&
                 (!widest || width_of(place) > width_of(widest)))
                 widest = place;
@@ -63,7 +63,7 @@ static pmk_sum_list rarest_input(struct binding *binding)
 
 /* The first input that is counted elsewhere but not here; null if there is none. */
 static const struct pmk_event *input_missing_at(struct binding *binding,
-                                                const struct pmk_place *place)
+                                                const struct pmk_row_place *place)
 {
     PMK_EACH (input, binding->metric->inputs)
         if (!sum_at(binding, *input, place) && sums_of(binding, *input).count)
@@ -84,7 +84,7 @@ static void choose_level(struct binding *binding)
 {
     if (binding->cut.level == PMK_LEVEL_MACHINE)
         return;
-    const struct pmk_place *widest = widest_misfit(binding);
+    const struct pmk_row_place *widest = widest_misfit(binding);
     if (widest) {
         /* A task's counters belong to no part of the machine. */
         bool by_thread = binding->cut.level == PMK_LEVEL_THREAD;
@@ -147,7 +147,8 @@ static void judge_inputs(struct binding *binding, struct pmk_recipe *recipe)
         recipe->extent = pmk_sum_extent(&mapping->sums, leading);
 }
 
-static void add_at(struct binding *binding, struct pmk_recipe recipe, const struct pmk_place *place)
+static void add_at(struct binding *binding, struct pmk_recipe recipe,
+                   const struct pmk_row_place *place)
 {
     const struct pmk_metric *metric = binding->metric;
     struct pmk_arena *arena = binding->mapping->arena;
@@ -166,6 +167,10 @@ static void add_at(struct binding *binding, struct pmk_recipe recipe, const stru
             pmk_format(arena, "%s is not counted where its other inputs are", missing->name));
     else
         judge_inputs(binding, &recipe);
+    if (binding->mapping->sums.places.aggregation.keeps_inputs) {
+        recipe.row.inputs = pmk_inputs_new(arena, metric);
+        recipe.row.inputs->extent = recipe.extent;
+    }
     (void)pmk_mapping_add(binding->mapping, &recipe);
 }
 
@@ -260,6 +265,8 @@ void pmk_fill_metric(struct pmk_mapping *mapping, const struct pmk_estimator *es
 {
     const struct pmk_metric *metric = row->metric;
     load_operands(mapping, metric->inputs, recipe->inputs, sample);
+    for (size_t i = 0; row->inputs && i < metric->inputs.count; i++)
+        row->inputs->operands[i] = mapping->operands[metric->inputs.items[i]];
     struct pmk_value value = pmk_program_run(metric->program, mapping->operands, &recipe->extent);
     if (value.quality != PMUKIT_UNAVAILABLE && value.coverage < 1)
         value.margin = pmk_margin_of_metric(estimator, metric, mapping->operands, &recipe->extent);

@@ -45,37 +45,37 @@ void pmk_places_init(struct pmk_places *places, struct pmk_arena *arena,
 }
 
 /* A place that is new has only its cgroup set. */
-static struct pmk_place *find(struct pmk_places *places, const struct pmk_domain *domain,
-                              size_t thread, const char *cgroup, bool *is_new)
+static struct pmk_row_place *find(struct pmk_places *places, const struct pmk_domain *domain,
+                                  size_t thread, const char *cgroup, bool *is_new)
 {
     uintptr_t key[] = {(uintptr_t)domain, thread, cgroup_number(places, cgroup)};
     struct pmk_map_entry *entry = pmk_map_put(&places->by_key, key, sizeof key, is_new);
     if (*is_new)
         entry->pointer = pmk_copy(
             places->arena,
-            &(struct pmk_place){{.cgroup = cgroup}, .domain = domain, .cgroup_order = key[2]},
-            sizeof(struct pmk_place));
+            &(struct pmk_row_place){{.cgroup = cgroup}, .domain = domain, .cgroup_order = key[2]},
+            sizeof(struct pmk_row_place));
     return entry->pointer;
 }
 
-const struct pmk_place *pmk_place_whole(struct pmk_places *places, const char *cgroup)
+const struct pmk_row_place *pmk_place_whole(struct pmk_places *places, const char *cgroup)
 {
     if (!cgroup && places->whole)
         return places->whole;
     bool is_new;
-    struct pmk_place *place = find(places, nullptr, 0, cgroup, &is_new);
+    struct pmk_row_place *place = find(places, nullptr, 0, cgroup, &is_new);
     place->scope = (struct pmk_scope){PMK_LEVEL_MACHINE, "all", places->layout->cpus, cgroup};
     if (!cgroup)
         places->whole = place;
     return place;
 }
 
-static const struct pmk_place *place_of_thread(struct pmk_places *places,
-                                               const struct pmk_site *site)
+static const struct pmk_row_place *place_of_thread(struct pmk_places *places,
+                                                   const struct pmk_site *site)
 {
     bool is_new;
     size_t number = number_of(&places->threads, &site->thread, sizeof site->thread);
-    struct pmk_place *place = find(places, nullptr, number, site->cgroup, &is_new);
+    struct pmk_row_place *place = find(places, nullptr, number, site->cgroup, &is_new);
     if (is_new) {
         place->order = number;
         place->scope.level = PMK_LEVEL_THREAD;
@@ -95,13 +95,13 @@ static size_t order_of(struct pmk_places *places, int cpu)
     return domain ? (size_t)(domain - pmk_machine_domains(places->machine, level, cache).items) : 0;
 }
 
-static const struct pmk_place *place_of_domain(struct pmk_places *places,
-                                               const struct pmk_domain *domain, const char *cgroup)
+static const struct pmk_row_place *
+place_of_domain(struct pmk_places *places, const struct pmk_domain *domain, const char *cgroup)
 {
     if (!domain || domain->level == PMK_LEVEL_MACHINE)
         return pmk_place_whole(places, cgroup);
     bool is_new;
-    struct pmk_place *place = find(places, domain, 0, cgroup, &is_new);
+    struct pmk_row_place *place = find(places, domain, 0, cgroup, &is_new);
     if (is_new) {
         place->scope.level = domain->level;
         place->scope.label = domain->label;
@@ -135,8 +135,8 @@ bool pmk_places_cover(struct pmk_places *places, const struct pmk_domain *reach)
     return lies_within(places, reach, &places->layout->cpus);
 }
 
-const struct pmk_place *pmk_place_of(struct pmk_places *places, const struct pmk_site *site,
-                                     const struct pmk_domain *reach, enum pmk_level level)
+const struct pmk_row_place *pmk_place_of(struct pmk_places *places, const struct pmk_site *site,
+                                         const struct pmk_domain *reach, enum pmk_level level)
 {
     if (level == PMK_LEVEL_THREAD && site->thread >= 0)
         return place_of_thread(places, site);
@@ -162,7 +162,7 @@ pmk_place_list pmk_places_measured(struct pmk_places *places, const char *cgroup
         if (only_for_uncore || (cgroup && !pmk_equal(cgroup, site->cgroup)))
             continue;
         bool is_new;
-        const struct pmk_place *place =
+        const struct pmk_row_place *place =
             pmk_place_of(places, site, nullptr, places->aggregation.level);
         (void)pmk_map_put(&listed, (const void *)&place, sizeof place, &is_new);
         if (is_new)

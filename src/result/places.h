@@ -4,14 +4,14 @@
 #include "base/map.h"
 #include "result/result.h"
 
-struct pmk_place {
+struct pmk_row_place {
     struct pmk_scope scope;
     const struct pmk_domain *domain; /* null for the whole machine and for a thread */
     size_t order;                    /* among the places of the level that was asked for */
     size_t cgroup_order;
 };
 
-typedef PMK_LIST(const struct pmk_place *) pmk_place_list;
+typedef PMK_LIST(const struct pmk_row_place *) pmk_place_list;
 
 struct pmk_places {
     struct pmk_arena *arena;
@@ -19,19 +19,19 @@ struct pmk_places {
     struct pmk_machine *machine;
     struct pmk_aggregation aggregation;
     struct pmk_map by_key, cgroups, nestings, threads;
-    const struct pmk_place *whole; /* with no cgroup */
+    const struct pmk_row_place *whole; /* with no cgroup */
     bool has_cgroups;
 };
 
 void pmk_places_init(struct pmk_places *places, struct pmk_arena *arena,
                      const struct pmk_layout *layout, const struct pmk_aggregation *aggregation);
 
-const struct pmk_place *pmk_place_whole(struct pmk_places *places, const char *cgroup);
+const struct pmk_row_place *pmk_place_whole(struct pmk_places *places, const char *cgroup);
 
 /* Where a counter's count belongs at a level. `reach` is what the counter sees if that is more
  * than its site, and otherwise null. A reach too wide for the level is a place of its own. */
-const struct pmk_place *pmk_place_of(struct pmk_places *places, const struct pmk_site *site,
-                                     const struct pmk_domain *reach, enum pmk_level level);
+const struct pmk_row_place *pmk_place_of(struct pmk_places *places, const struct pmk_site *site,
+                                         const struct pmk_domain *reach, enum pmk_level level);
 
 /* Every place that was measured, at the level asked for: for what has no counter of its own.
  * `cgroup`, if not null, keeps to that cgroup. */

@@ -111,12 +111,29 @@ static struct history *history_of(struct pmk_repeats *repeats, const struct pmk_
         entry->index = repeats->histories.count;
         struct pmk_row *kept = &pmk_push(repeats->arena, &repeats->histories)->row;
         *kept = *row;
+        kept->inputs = row->inputs ? pmk_inputs_new(repeats->arena, row->metric) : nullptr;
         kept->name = keep(repeats, row->name);
         kept->pmu = keep(repeats, row->pmu);
         kept->caveat = keep(repeats, row->caveat);
         kept->scope = keep_scope(repeats, row->scope, scope_length);
     }
     return &repeats->histories.items[entry->index];
+}
+
+/* Moves the mean of the inputs towards those of the latest of so many runs. */
+static void add_inputs(struct pmk_inputs *mean, const struct pmk_row *row, size_t runs)
+{
+    mean->extent = row->inputs->extent;
+    for (size_t i = 0; i < row->metric->inputs.count; i++) {
+        struct pmk_operand *kept = &mean->operands[i], latest = row->inputs->operands[i];
+        latest.value.number =
+            kept->value.number + ((latest.value.number - kept->value.number) / (double)runs);
+        latest.seconds = kept->seconds + ((latest.seconds - kept->seconds) / (double)runs);
+        if (kept->value.quality > latest.value.quality)
+            latest.value.quality = kept->value.quality;
+        latest.value.reason = latest.value.quality > PMUKIT_SCALED ? "an input is so" : nullptr;
+        *kept = latest;
+    }
 }
 
 void pmk_repeats_add(struct pmk_repeats *repeats, const struct pmk_result *run)
@@ -133,6 +150,8 @@ void pmk_repeats_add(struct pmk_repeats *repeats, const struct pmk_result *run)
     PMK_EACH (row, run->rows) {
         struct history *history = history_of(repeats, row);
         add_value(repeats, &history->value, row->value);
+        if (history->row.inputs && row->inputs && row->value.quality != PMUKIT_UNAVAILABLE)
+            add_inputs(history->row.inputs, row, history->value.numbers.count);
         if (row->ratio_unit)
             add_value(repeats, &history->ratio, row->ratio);
         if (row->has_stalls)

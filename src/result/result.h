@@ -11,6 +11,12 @@ struct pmk_scope {
     const char *cgroup;
 };
 
+/* What a metric's value was worked out from. */
+struct pmk_inputs {
+    struct pmk_extent extent;
+    struct pmk_operand operands[]; /* beside the metric's `inputs` */
+};
+
 struct pmk_row {
     const char *name; /* with ":u" if it fell back to user space */
     const char *unit;
@@ -33,6 +39,7 @@ struct pmk_row {
     const char *ratio_unit; /* null if there is none; starts with "% " for a percentage */
     bool has_stalls;        /* instructions have a second ratio: */
     struct pmk_value stalls_per_instruction;
+    struct pmk_inputs *inputs; /* of a metric that has a value, under `keeps_inputs`; else null */
 };
 
 enum pmk_span { PMK_WHOLE_RUN, PMK_INTERVAL, PMK_SUMMARY_OF_INTERVALS };
@@ -58,6 +65,7 @@ struct pmk_aggregation {
     bool merge_hybrid; /* one row for all kinds of core */
     bool no_scale;     /* leave multiplexed counts as read; their quality is still "scaled" */
     bool per_core_rows_for_each_cpu; /* --percore-show-thread */
+    bool keeps_inputs;               /* for merging with the results of other machines */
 };
 
 /* Whether rows go by scope and then by event, as under --per-core, and not the other way round. */

@@ -95,7 +95,7 @@ struct key {
     uintptr_t event, level, kind, flags, place, encoding;
 };
 
-static struct key key_of(struct pmk_cut cut, const struct pmk_place *place,
+static struct key key_of(struct pmk_cut cut, const struct pmk_row_place *place,
                          const struct pmk_encoding *encoding)
 {
     return (struct key){cut.event,           cut.level,
@@ -104,8 +104,8 @@ static struct key key_of(struct pmk_cut cut, const struct pmk_place *place,
 }
 
 static struct pmk_sum *sum_for(struct pmk_sums *sums, struct pmk_cut cut,
-                               const struct pmk_place *place, const struct pmk_encoding *encoding,
-                               pmk_sum_list *list)
+                               const struct pmk_row_place *place,
+                               const struct pmk_encoding *encoding, pmk_sum_list *list)
 {
     struct pmk_arena *arena = sums->places.arena;
     struct key key = key_of(cut, place, encoding);
@@ -134,7 +134,7 @@ static pmk_sum_list divide(struct pmk_sums *sums, struct pmk_cut cut)
             continue;
         const struct pmk_domain *reach =
             level == PMK_LEVEL_MACHINE ? nullptr : reach_of(sums, tally);
-        const struct pmk_place *place = pmk_place_of(&sums->places, site, reach, level);
+        const struct pmk_row_place *place = pmk_place_of(&sums->places, site, reach, level);
         if (!sum || sum->place != place || (cut.by_pmu && sum->encoding != tally->encoding))
             sum = sum_for(sums, cut, place, tally->encoding, &list);
         *pmk_push(sums->places.arena, &sum->tallies) = *index;
@@ -168,7 +168,7 @@ pmk_sum_list pmk_sums_of(struct pmk_sums *sums, struct pmk_cut cut)
 }
 
 const struct pmk_sum *pmk_sum_at(struct pmk_sums *sums, struct pmk_cut cut,
-                                 const struct pmk_place *place)
+                                 const struct pmk_row_place *place)
 {
     pmk_sum_list list = pmk_sums_of(sums, cut);
     if (list.count <= 1)

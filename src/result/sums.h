@@ -6,7 +6,7 @@
 
 /* One event over one place. */
 struct pmk_sum {
-    const struct pmk_place *place;
+    const struct pmk_row_place *place;
     const struct pmk_encoding *encoding; /* of its first tally */
     pmk_indices tallies;
     unsigned cpus;                  /* on which it is counted */
@@ -47,7 +47,7 @@ pmk_sum_list pmk_sums_of(struct pmk_sums *sums, struct pmk_cut cut);
 
 /* The one of those at a place, for a cut that is not by PMU; null if there is none. */
 const struct pmk_sum *pmk_sum_at(struct pmk_sums *sums, struct pmk_cut cut,
-                                 const struct pmk_place *place);
+                                 const struct pmk_row_place *place);
 
 /* Adds one event's tallies to the merged ones of another, or of itself. */
 void pmk_sums_merge(struct pmk_sums *sums, size_t into, size_t from);

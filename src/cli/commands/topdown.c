@@ -28,7 +28,7 @@ static const struct pmk_option options[] = {
     {0, "node", "NAME", "measure only this node and what is below it", PMK_OPTION_STRING,
      FIELD(node)},
     {0, "drill", nullptr, "run once for each level, measuring only below the bottleneck",
-     PMK_OPTION_ON, FIELD(wants_drill)},
+     PMK_OPTION_ON, FIELD(wants_drill), .live_only = true},
     {0, "no-hide", nullptr, "also show the nodes that are under their thresholds", PMK_OPTION_ON,
      FIELD(style.hide_nothing)},
     {},
@@ -53,6 +53,7 @@ static const char *obstacle_to_drilling(const struct pmk_measure *measure)
 static bool prepare(struct pmk_view *view, struct pmk_measure *measure, struct pmk_error *error)
 {
     struct topdown_view *self = (struct topdown_view *)view;
+    self->measure = measure;
     /* Counting more for a threshold's sake would blur the values themselves. */
     measure->what.no_thresholds = true;
     self->style.hide_nothing |= measure->output.verbose > 0;
@@ -203,10 +204,17 @@ static bool run_drill(struct topdown_view *self, struct pmk_error *error)
            pmk_measure_show_end(measure, query, next) && well;
 }
 
+static const struct topdown_view fresh = {
+    {"The tree", options, .prepare = prepare, .ask = ask, .renderer = make_renderer}};
+
+static struct pmk_view *new_view(struct pmk_arena *arena)
+{
+    return pmk_copy(arena, &fresh, sizeof fresh);
+}
+
 static bool run(struct pmk_cli *cli, struct pmk_error *error)
 {
-    struct topdown_view self = {
-        {"The tree", options, .prepare = prepare, .ask = ask, .renderer = make_renderer}};
+    struct topdown_view self = fresh;
     self.measure = pmk_measure_new(cli, &self.view);
     if (!pmk_measure_parse(self.measure, PMK_ALL_OPTIONS & ~PMK_LAYOUT_OPTIONS, error))
         return false;
@@ -219,4 +227,4 @@ static bool run(struct pmk_cli *cli, struct pmk_error *error)
 
 const struct pmk_command pmk_command_topdown = {
     "topdown", "[OPTION]... [[--] COMMAND [ARGUMENT]...]",
-    "Show where the cycles go, and what to look at next", 20, run};
+    "Show where the cycles go, and what to look at next", 20, run, new_view};

@@ -42,10 +42,10 @@ static const struct pmk_option options[] = {
     {0, "system", "NAME", "take the machine for this system, whatever it looks like",
      PMK_OPTION_STRING, OPTION(system)},
     {0, "per-node", nullptr, "a map for each NUMA node, as far as the counters allow",
-     PMK_OPTION_ON, FIELD(per_node)},
-    {0, "per-socket", nullptr, nullptr, PMK_OPTION_ON, FIELD(per_socket)},
+     PMK_OPTION_ON, FIELD(per_node), .live_only = true},
+    {0, "per-socket", nullptr, nullptr, PMK_OPTION_ON, FIELD(per_socket), .live_only = true},
     {0, "explain", nullptr, "count nothing; say what serves each cell, and how perf would count it",
-     PMK_OPTION_ON, FIELD(explain)},
+     PMK_OPTION_ON, FIELD(explain), .live_only = true},
     {},
 };
 
@@ -70,10 +70,17 @@ static bool prepare(struct pmk_view *view, struct pmk_measure *measure, struct p
     return true;
 }
 
+static const struct traffic_command fresh = {
+    {{"What to show", options, .to_standard_output = true, .prepare = prepare}}};
+
+static struct pmk_view *new_view(struct pmk_arena *arena)
+{
+    return pmk_copy(arena, &fresh, sizeof fresh);
+}
+
 static bool run(struct pmk_cli *cli, struct pmk_error *error)
 {
-    struct traffic_command self = {
-        {{"What to show", options, .to_standard_output = true, .prepare = prepare}}};
+    struct traffic_command self = fresh;
     struct pmk_measure *measure = pmk_measure_new(cli, &self.map.view);
     unsigned sets =
         (PMK_ALL_OPTIONS & ~(PMK_LAYOUT_OPTIONS | PMK_SPLIT_OPTIONS)) | PMK_MACHINE_OPTION;
@@ -89,4 +96,4 @@ static bool run(struct pmk_cli *cli, struct pmk_error *error)
 
 const struct pmk_command pmk_command_traffic = {
     "traffic", "[OPTION]... [[--] COMMAND [ARGUMENT]...]",
-    "Show who moves how many bytes to which memory, over which link", 60, run};
+    "Show who moves how many bytes to which memory, over which link", 60, run, new_view};

@@ -2,6 +2,7 @@
 #include "cli/measure/session.h"
 
 #include "base/strings.h"
+#include "cli/recorder.h"
 #include "result/repeats.h"
 
 #include <unistd.h>
@@ -298,7 +299,7 @@ static bool check_runnable(struct pmk_measure *measure, const struct pmk_query *
 static bool prepare(struct pmk_session *session, struct pmk_query *query, struct pmk_error *error)
 {
     struct pmk_measure *measure = session->measure;
-    if (!check_runnable(measure, query, error))
+    if (!check_runnable(measure, query, error) || !pmk_recorder_attach(measure, error))
         return false;
     if (!pmk_control_open(session->arena, measure->when.control, &session->control, error))
         return pmk_fail_at(error, "--control");
