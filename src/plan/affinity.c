@@ -95,8 +95,8 @@ void pmk_bins_mingle(const struct pmk_draft *draft, pmk_units units,
     if (units.count > MOST_UNITS)
         return;
     struct mingling all = {units, bins, base,
-                           pmk_array(draft->arena, int, units.count * units.count),
-                           pmk_array(draft->arena, int, units.count * bins.count)};
+                           pmk_array(draft->arena, int, units.count *units.count),
+                           pmk_array(draft->arena, int, units.count *bins.count)};
     find_bonds(&all, draft, unit_of_event);
     for (size_t bin = 0; bin < bins.count; bin++)
         PMK_EACH (unit, bins.items[bin])

@@ -128,8 +128,9 @@ static void fill_spare_counters(struct pmk_draft *draft, pmk_units loose, pmk_bi
             size_t best = loose.count;
             for (size_t i = 0; i < loose.count; i++)
                 if (seen_by[i] != number &&
-                    (best == loose.count || demand_for(draft, &loose.items[i]) * (uses[best] + 1) >
-                                                demand_for(draft, &loose.items[best]) * (uses[i] + 1)))
+                    (best == loose.count ||
+                     demand_for(draft, &loose.items[i]) * (uses[best] + 1) >
+                         demand_for(draft, &loose.items[best]) * (uses[i] + 1)))
                     best = i;
             if (best == loose.count)
                 break;

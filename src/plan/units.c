@@ -192,13 +192,14 @@ static bool add_singles(struct pmk_draft *draft, pmk_items singles, struct pmk_e
         bool input = pmk_event_is_loose(event);
         /* These are opened on fewer CPUs than the rest of a core PMU's events. */
         bool sparse = event->per_package && draft->bank.pmu->kind == PMK_PMU_CORE;
-        add_unit(draft, (struct pmk_unit){
-                            .items = {item, 1, 1},
-                            .loose = input && !sparse &&
-                                     (!(*item)->needs.demand.is_free || draft->bank.always_passes) &&
-                                     !draft->planner->options->no_group,
-                            .why = input ? "an input of metrics" : "asked for by itself",
-                        });
+        add_unit(draft,
+                 (struct pmk_unit){
+                     .items = {item, 1, 1},
+                     .loose = input && !sparse &&
+                              (!(*item)->needs.demand.is_free || draft->bank.always_passes) &&
+                              !draft->planner->options->no_group,
+                     .why = input ? "an input of metrics" : "asked for by itself",
+                 });
     }
     PMK_EACH (unit, led) {
         if (!put_leader_first(draft, unit, error))

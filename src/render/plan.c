@@ -57,12 +57,19 @@ COLUMN(metrics, LIST(entry->metrics))
 COLUMN(why, pmk_cell_text(entry->group->why))
 
 static const struct pmk_column columns[] = {
-    {"pmu", pmu_cell},           {"events", events_cell},
-    {"rotation", rotation_cell}, {"pass", pass_cell},
-    {"coverage", coverage_cell}, {"pinned", pinned_cell},
-    {"cgroup", cgroup_cell},     {"encodings", encodings_cell},
-    {"configs", configs_cell}, {"anchors", anchors_cell},   {"metrics", metrics_cell},
-    {"why", why_cell},           {},
+    {"pmu", pmu_cell},
+    {"events", events_cell},
+    {"rotation", rotation_cell},
+    {"pass", pass_cell},
+    {"coverage", coverage_cell},
+    {"pinned", pinned_cell},
+    {"cgroup", cgroup_cell},
+    {"encodings", encodings_cell},
+    {"configs", configs_cell},
+    {"anchors", anchors_cell},
+    {"metrics", metrics_cell},
+    {"why", why_cell},
+    {},
 };
 
 static bool feeds(const struct pmk_group *group, const struct pmk_metric *metric)
@@ -272,8 +279,9 @@ static void add_table(struct pmk_text *out, const struct pmk_plan *plan,
 void pmk_text_add_plan(struct pmk_text *out, const struct pmk_plan *plan,
                        const struct pmk_style *style)
 {
+    bool is_csv = style->format == PMK_FORMAT_CSV || style->format == PMK_FORMAT_PERF_CSV;
     if (style->format == PMK_FORMAT_TABLE)
         add_table(out, plan, style);
     else
-        add_sheet(out, plan, style->format == PMK_FORMAT_CSV ? PMK_FORMAT_CSV : PMK_FORMAT_JSON);
+        add_sheet(out, plan, is_csv ? PMK_FORMAT_CSV : PMK_FORMAT_JSON);
 }

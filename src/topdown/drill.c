@@ -16,7 +16,7 @@ static bool ask_first(struct pmk_drill *drill, struct pmk_query *query, struct p
 
 bool pmk_drill_ask(struct pmk_drill *drill, struct pmk_query *query, struct pmk_error *error)
 {
-    if (!drill->rounds)
+    if (!drill->opened.count)
         return ask_first(drill, query, error);
     pmk_metric_defs children = {}, bounds = {};
     for (size_t i = drill->first_new; i < drill->opened.count; i++) {
@@ -71,9 +71,20 @@ static void open_below(struct pmk_drill *drill, const struct pmk_metric *bottlen
         }
 }
 
+static bool is_too_close(pmk_topdown_trees trees)
+{
+    PMK_EACH (tree, trees)
+        if (tree->verdict.stop == PMK_STOP_UNCERTAIN)
+            return true;
+    return false;
+}
+
 bool pmk_drill_take(struct pmk_drill *drill, const struct pmk_result *result)
 {
     auto rows = drill->found.rows;
+    if (drill->in_passes)
+        rows.count = drill->settled_rows;
+    drill->settled_rows = rows.count;
     PMK_EACH (row, result->rows)
         if (pmk_row_is_topdown(row))
             *pmk_push(drill->arena, &rows) = copy_row(drill->arena, row);
@@ -83,8 +94,11 @@ bool pmk_drill_take(struct pmk_drill *drill, const struct pmk_result *result)
     drill->rounds++;
 
     PMK_SCRATCH(scratch, drill->arena);
-    drill->first_new = drill->opened.count;
     pmk_topdown_trees trees = pmk_topdown_trees_of(scratch, &drill->found, drill->focus);
+    drill->in_passes = drill->can_use_passes && !drill->in_passes && is_too_close(trees);
+    if (drill->in_passes)
+        return true;
+    drill->first_new = drill->opened.count;
     PMK_EACH (tree, trees)
         if (tree->verdict.bottleneck && tree->verdict.stop == PMK_STOP_AT_LEAF)
             open_below(drill, tree->verdict.bottleneck->row->metric);

@@ -15,12 +15,15 @@ struct pmk_drill {
     struct pmk_arena *arena;
     int level;         /* the deepest to measure */
     const char *focus; /* the metric to start from; null for level 1 */
+    bool can_use_passes;
 
     struct pmk_result found; /* the latest round, with the nodes of all the earlier ones */
     size_t rounds;           /* taken so far */
     pmk_metrics outline;
     PMK_LIST(const struct pmk_metric *) opened; /* their children have been asked for */
     size_t first_new;                           /* of those, for the coming round */
+    bool in_passes;      /* the coming round repeats one that was too uncertain, and needs passes */
+    size_t settled_rows; /* how many of those found come before the latest round's */
 };
 
 /* Adds the coming round's metrics. */

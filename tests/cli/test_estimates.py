@@ -61,3 +61,26 @@ def test_passes_are_exact(tmp_path):
     assert all(row["coverage"] == 1 and "low" not in row for row in rows.values())
     for name, truth in workload.true_level_1().items():
         assert rows[name]["value"] == pytest.approx(truth, abs=0.001)
+
+
+def test_drill_settles_a_close_call_with_passes(tmp_path):
+    workload = workloads.Workload("short", 0, [])
+    close = workloads.make_state(dict.fromkeys(workloads.CAUSES, 0.001)
+                                 | dict(light=30, icache=34.9, dram=35.1),
+                                 dict(turbo=1, uops=1, floating=0, vector=0, cached=0))
+    workload.states = [close] * len(workload.states)
+
+    def named(*args):
+        rows = pmukit("topdown", "--format", "json", "--level", 3, *args, "true",
+                      machine=workloads.MACHINE, multiplex=True,
+                      env=workload.tell(tmp_path / "story")).rows(bottleneck=True)
+        return [row["name"] for row in rows]
+
+    assert named() == [] and named("--drill") == ["tma_dram_bound"]
+
+
+def test_a_recording_gives_the_same_estimates(tmp_path):
+    live = stat(workloads.Workload("bursty", 1, []), tmp_path, "--record", tmp_path / "run", *LEVELS)
+    replayed = pmukit("report", "--format", "json", tmp_path / "run")
+    for name, row in live.items():
+        assert [replayed.row(name)[key] for key in ("value", "low")] == [row["value"], row["low"]]

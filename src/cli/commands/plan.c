@@ -1,7 +1,7 @@
+#include "render/plan.h"
 #include "accelerator/accelerator.h"
 #include "base/file.h"
 #include "cli/measure.h"
-#include "render/plan.h"
 
 struct plan_view {
     struct pmk_view view;

@@ -164,9 +164,15 @@ static bool drill_down(struct topdown_view *self, struct pmk_query **query, stru
 {
     struct pmk_measure *measure = self->measure;
     struct pmk_arena *arena = measure->cli->arena;
+    bool always_passes = measure->set.plan.passes;
     for (size_t rounds = 0;; rounds++) {
         if (!pmk_measure_query(measure, query, error))
             return false;
+        self->drill.can_use_passes = measure->set.plan.can_rerun && !always_passes;
+        measure->set.plan.passes = always_passes || self->drill.in_passes;
+        if (self->drill.in_passes)
+            pmk_add_once(arena, &(*query)->resolver.notes,
+                         "A level that was too close to call was measured again, in passes.");
         pmk_measure_progress(measure, pmk_format(arena, "drilling: run %zu", rounds + 1));
         bool well = pmk_measure_run(measure, *query, error);
         measure->resolver.notes = (*query)->resolver.notes;
@@ -192,9 +198,7 @@ static bool run_drill(struct topdown_view *self, struct pmk_error *error)
 
     pmk_strings *notes = &query->resolver.notes;
     if (self->drill.rounds > 1)
-        pmk_add_once(arena, notes,
-                     pmk_format(arena, "Each level is from a run of its own, %zu in all.",
-                                self->drill.rounds));
+        pmk_add_once(arena, notes, "Each level is from a run of its own.");
     if (self->has_more)
         pmk_add_once(arena, notes, "A run failed or was stopped, so the drilling went no deeper.");
     self->drill.found.query = query;
@@ -226,5 +230,9 @@ static bool run(struct pmk_cli *cli, struct pmk_error *error)
 }
 
 const struct pmk_command pmk_command_topdown = {
-    "topdown", "[OPTION]... [[--] COMMAND [ARGUMENT]...]",
-    "Show where the cycles go, and what to look at next", 20, run, new_view};
+    "topdown",
+    "[OPTION]... [[--] COMMAND [ARGUMENT]...]",
+    "Show where the cycles go, and what to look at next",
+    20,
+    run,
+    new_view};
