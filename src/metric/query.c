@@ -97,7 +97,7 @@ static void add_node(struct pmk_query *query, pmk_metric_defs *nodes,
     PMK_EACH (node, *nodes)
         if (pmk_equal((*node)->name, def->name) && pmk_equal((*node)->pmu, def->pmu))
             return;
-    if (applies(query, def))
+    if (applies(query, def) && !pmk_attribute(def->extra, "Deprecated"))
         *pmk_push(query->resolver.arena, nodes) = def;
 }
 
@@ -136,20 +136,28 @@ pmk_metric_defs pmk_query_topdown_level(struct pmk_query *query, int level)
     return nodes;
 }
 
+static bool any_can_be_counted(struct pmk_query *query, pmk_metric_defs defs)
+{
+    PMK_EACH (def, defs)
+        if (!pmk_bind_metric(pmk_query_binder(query), *def, (struct pmk_setting){})->gap)
+            return true;
+    return false;
+}
+
 bool pmk_query_check_topdown(struct pmk_query *query, struct pmk_error *error)
 {
     struct pmk_resolver *resolver = &query->resolver;
     pmk_metric_defs roots = pmk_query_topdown_level(query, 1);
     if (!pmk_definitions_sound(resolver->definitions, error))
         return false;
+    if (!pmk_machine_core_pmus(resolver->machine).count && !any_can_be_counted(query, roots))
+        return pmk_fail(error, ENOENT,
+                        "top-down analysis needs the core's counters, and " PMK_NO_HARDWARE_PMU
+                        "; 'pmukit doctor' says why");
     if (!roots.count) {
-        const char *why = pmk_machine_core_pmus(resolver->machine).count
-                              ? pmk_definitions_advice(resolver->definitions)
-                              : "This machine has no hardware PMU; 'pmukit doctor' says why.";
-        return pmk_fail(
-            error, ENOENT, "there is no top-down tree for this CPU. %s",
-            why ? why
-                : "Its vendor has published none; try 'pmukit stat -M ipc,cache,branch,tlb'.");
+        const char *advice = pmk_definitions_advice(resolver->definitions);
+        return pmk_fail(error, ENOENT, "there is no top-down tree for this CPU. %s",
+                        advice ? advice : "Try 'pmukit stat -M ipc,cache,branch,tlb'.");
     }
     const char *limit = pmk_profiles_trait(query->cache->profiles, roots.items[0], "WhyNoDeeper");
     if (limit)

@@ -16,7 +16,7 @@ struct table {
     struct pmk_grid grid;
     struct pmk_footnotes footnotes;
     struct pmk_notes advised; /* with many trees, the same advice is given once */
-    size_t hidden;
+    bool has_marks, has_hidden;
 };
 
 static void add_heading(struct table *table, const struct pmk_result *result,
@@ -67,6 +67,7 @@ static void add_node(struct table *table, const struct pmk_topdown_tree *tree,
     add_bar(pmk_grid_cell(grid, PMK_LEFT, colour), node);
     const char *mark = node->matters ? "*" : nullptr;
     pmk_grid_add(grid, PMK_LEFT, colour, node == tree->verdict.bottleneck ? "<==" : mark);
+    table->has_marks |= node->matters && node != tree->verdict.bottleneck;
     if (table->style.repeated && pmk_topdown_is_sound(node))
         pmk_text_printf(pmk_grid_cell(grid, PMK_RIGHT, PMK_PLAIN), "( +- %.2f%% )",
                         row.spread * 100);
@@ -128,7 +129,7 @@ static void add_tree(struct table *table, const struct pmk_result *result,
         if ((*node)->visible || table->own.hide_nothing)
             add_node(table, tree, *node);
         else
-            table->hidden++;
+            table->has_hidden = true;
     }
     pmk_grid_print(&table->grid, out);
     struct pmk_text verdict = {table->scratch};
@@ -183,10 +184,12 @@ static void add_result(struct pmk_renderer *renderer, const struct pmk_result *r
 static void add_notes(struct pmk_renderer *renderer, pmk_strings notes, struct pmk_text *out)
 {
     const struct table *table = (struct table *)renderer;
-    pmk_text_add(out, " * over its threshold.");
-    pmk_text_add(out, table->hidden ? " Lesser nodes are hidden; --no-hide shows them.\n" : "\n");
+    size_t start = out->length;
+    pmk_text_add(out, table->has_marks ? " * over its threshold\n" : "");
+    if (table->has_hidden)
+        pmk_text_add(out, " Nodes under their thresholds are hidden; --no-hide shows them.\n");
     pmk_text_add_notes(out, notes);
-    pmk_text_add_char(out, '\n');
+    pmk_text_add(out, out->length > start ? "\n" : "");
 }
 
 struct pmk_renderer *pmk_topdown_table_new(struct pmk_arena *arena, struct pmk_guide *guide,
