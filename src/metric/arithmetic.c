@@ -34,8 +34,6 @@ double pmk_operation_apply(enum pmk_operation operation, double a, double b)
         return a < b ? a : b;
     case PMK_MAX:
         return a > b ? a : b;
-    case PMK_VALID_IF:
-        return a;
     case PMK_NEGATE:
         return -a;
     default:

@@ -55,10 +55,14 @@ static struct pmk_node *published_latency(struct pmk_binder *binder, const char 
         return counted;
     const struct pmk_event_def *def = counted->event ? counted->event->def : nullptr;
     const char *mean = def ? pmk_attribute(def->extra, "RetirementLatencyMean") : nullptr;
-    if (!mean)
-        return lacking(binder, name,
-                       "a retirement latency takes sampling, and the catalog has no published "
-                       "value; 'pmukit catalog update' can bring one");
+    if (!mean) {
+        const char *reason =
+            pmk_format(arena,
+                       "needs %s: a retirement latency takes sampling, and the catalog has no "
+                       "published value; 'pmukit catalog update' may bring one",
+                       name);
+        return pmk_node_gap(&binder->graph, (struct pmk_gap){reason, .is_latency = true}, 0);
+    }
     const char *end;
     return pmk_node_remark(
         &binder->graph, pmk_node_number(&binder->graph, pmk_read_double(mean, &end)),
@@ -112,7 +116,8 @@ static struct pmk_node *resolve_event(struct pmk_binder *binder, const char *nam
     if (events.count)
         return sum_of(binder, name, events);
     const char *reason = binder->error.code == ENOENT && !strchr(text, '/')
-                             ? pmk_format(arena, "needs %s, which this machine lacks", name)
+                             ? pmk_format(arena, "needs %s, which %s lacks", name,
+                                          setting.kind ? setting.kind : "this machine")
                              : pmk_format(arena, "needs %s: %s", name, binder->error.message);
     return pmk_node_gap(&binder->graph, (struct pmk_gap){reason, text}, 0);
 }

@@ -146,6 +146,12 @@ static struct pmk_node *bind_operation(struct pmk_binder *binder, const struct p
     }
     for (size_t i = 1; i < PMK_COUNT(operands) && formula->operands[i]; i++)
         operands[i] = bind(binder, formula->operands[i], setting);
+    /* Intel caps a sampled latency at the fixed cost that it uses for cores without them. */
+    if (operation == PMK_MIN && !operands[0]->operands[0] && operands[0]->gap &&
+        operands[0]->gap->is_latency && operands[1])
+        return pmk_node_remark(
+            &binder->graph, operands[1],
+            (struct pmk_remark){"uses the vendor's upper bound for a latency that takes sampling"});
     return pmk_node_join(&binder->graph, operation, operands[0], operands[1], operands[2]);
 }
 
@@ -221,8 +227,6 @@ static struct pmk_node *bind_definition(struct pmk_binder *binder, const struct 
         node = pmk_node_remark(&binder->graph, node, (struct pmk_remark){caveat});
     if (remark.caveat || remark.errata || remark.correction)
         node = pmk_node_remark(&binder->graph, node, remark);
-    if (remark.correction)
-        node->if_invalid = remark.correction->reason;
     return node;
 }
 

@@ -159,7 +159,7 @@ static const struct pmk_formula *parse_call(struct parser *parser, const char *s
         if (call.operation++ == PMK_CPU_MATCHES) {
             pmk_error_set(parser->error, EINVAL,
                           "column %u: there is no function '%.80s'; there are min, max, d_ratio, "
-                          "valid_if, source_count, seconds_counted, has_event and strcmp_cpuid_str",
+                          "source_count, seconds_counted, has_event and strcmp_cpuid_str",
                           column_of(parser, start), name);
             return nullptr;
         }

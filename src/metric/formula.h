@@ -28,7 +28,6 @@ enum pmk_operation : uint8_t {
     PMK_MIN,
     PMK_MAX,
     PMK_D_RATIO,
-    PMK_VALID_IF, /* ours: the first operand, which is impossible unless the second is true */
     /* These take a name, not an operand. */
     PMK_SOURCE_COUNT,
     PMK_SECONDS_COUNTED, /* ours: the time enabled, summed over the counters that were summed */
@@ -59,5 +58,5 @@ void pmk_text_add_formula_name(struct pmk_text *text, const char *name);
 /* The length of the name that starts here, as written in a formula; 0 if none does. */
 size_t pmk_formula_name_length(const char *text);
 
-/* An operation from PMK_OR to PMK_VALID_IF on numbers that are not NaN. NaN for a divisor of 0. */
+/* An operation from PMK_OR to PMK_D_RATIO on numbers that are not NaN. NaN for a divisor of 0. */
 double pmk_operation_apply(enum pmk_operation operation, double a, double b);

@@ -31,7 +31,6 @@ static inline const struct pmk_grammar *pmk_grammar_of(enum pmk_operation operat
         [PMK_MIN] = {"min", PMK_BINDS_TIGHTEST},
         [PMK_MAX] = {"max", PMK_BINDS_TIGHTEST},
         [PMK_D_RATIO] = {"d_ratio", PMK_BINDS_TIGHTEST},
-        [PMK_VALID_IF] = {"valid_if", PMK_BINDS_TIGHTEST},
         [PMK_SOURCE_COUNT] = {"source_count", PMK_BINDS_TIGHTEST},
         [PMK_SECONDS_COUNTED] = {"seconds_counted", PMK_BINDS_TIGHTEST},
         [PMK_HAS_EVENT] = {"has_event", PMK_BINDS_TIGHTEST},

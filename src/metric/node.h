@@ -21,6 +21,7 @@ enum : uint8_t {
 struct pmk_gap {
     const char *reason;
     const char *name; /* that could not be resolved, if that is the cause */
+    bool is_latency;  /* a retirement latency, which only sampling can measure */
     bool is_fault;    /* the definition is wrong on any machine */
 };
 
@@ -37,9 +38,8 @@ struct pmk_node {
     const struct pmk_event *event; /* of a name, source_count or seconds_counted */
     const struct pmk_gap *gap;     /* its own, or the gravest below it */
     const struct pmk_remark *remark;
-    const char *if_zero;    /* the reason to give when it is a divisor, and zero */
-    const char *if_invalid; /* the reason that a valid_if gives */
-    uint32_t terms;         /* when written out in full; stops growing at a large number */
+    const char *if_zero; /* the reason to give when it is a divisor, and zero */
+    uint32_t terms;      /* when written out in full; stops growing at a large number */
     uint32_t visit, step;
     uint8_t depends;
 };

@@ -10,7 +10,7 @@ struct step {
     union {
         double number;
         size_t index;       /* of the event, or of the extent's member */
-        const char *reason; /* for a divisor of zero, or an invalid value */
+        const char *reason; /* for a divisor of zero */
     };
     const char *missing;
 };
@@ -35,9 +35,7 @@ static struct step make_step(const struct pmk_node *node, size_t event)
     struct step step = {.operation = node->formula.operation};
     for (size_t i = 0; i < PMK_COUNT(node->operands) && node->operands[i]; i++)
         step.operands[i] = (uint16_t)node->operands[i]->step;
-    if (step.operation == PMK_VALID_IF) {
-        step.reason = node->if_invalid ? node->if_invalid : "its formula does not hold here";
-    } else if (node->operands[0]) {
+    if (node->operands[0]) {
         const char *reason = node->operands[1] ? node->operands[1]->if_zero : nullptr;
         step.reason = reason ? reason : "division by zero";
     } else if (node->gap) {
@@ -99,12 +97,7 @@ static struct pmk_value combine(const struct step *step, const struct pmk_value 
     if ((operation == PMK_DIVIDE && b->number == 0) ||
         (operation == PMK_REMAINDER && fabs(b->number) < 1))
         return pmk_unavailable(step->reason);
-    struct pmk_value value = derive(pmk_operation_apply(operation, a->number, b->number), a, b);
-    if (operation == PMK_VALID_IF && b->number == 0) {
-        value.quality = PMUKIT_IMPOSSIBLE;
-        value.reason = step->reason;
-    }
-    return value;
+    return derive(pmk_operation_apply(operation, a->number, b->number), a, b);
 }
 
 static struct pmk_value fact_about(const struct pmk_operand *operand, double fact)

@@ -76,13 +76,16 @@ def test_a_term_in_a_formula_replaces_that_of_its_event():
     assert "cpu_core/event=0xa5,umask=0x1/" in run.stdout
 
 
-def test_a_clock_summed_over_sockets_never_looks_sound():
-    names = [f"{SYSTEM}uncore_frequency", f"{SYSTEM}mem_read_latency"]
-    whole = stat(BROADWELL, "-a", "-M", ",".join(names))
-    split = stat(BROADWELL, "-a", "--per-socket", "-M", ",".join(names))
-    for name in names:
-        assert "use --per-socket" in whole.row(name, quality="impossible")["reason"]
-        assert len(split.rows(name=name, quality="exact")) == 2
+@pytest.mark.parametrize("mode, sockets", [([], 2), (["--per-socket"], 1)])
+def test_the_uncore_clock_is_that_of_one_socket(mode, sockets):
+    run = stat(BROADWELL, "-a", *mode, "-M", f"{SYSTEM}uncore_frequency,{SYSTEM}mem_read_latency",
+               "--define", "ticks = cbox_0@event=0@", "--define",
+               "wait = cbox@event=0x36,umask=3,filter_opc=0x182@"
+               " / cbox@event=0x35,umask=3,filter_opc=0x182@")
+    gigahertz = {at: ticks / sockets / 1e9 for at, ticks in scopes_of(run, "ticks").items()}
+    assert gigahertz and scopes_of(run, f"{SYSTEM}uncore_frequency") == approx(gigahertz)
+    assert scopes_of(run, f"{SYSTEM}mem_read_latency") == approx(
+        {at: wait / gigahertz[at] for at, wait in scopes_of(run, "wait").items()})
 
 
 def test_a_formula_that_has_been_put_right_is_left_alone(tmp_path):

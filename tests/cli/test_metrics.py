@@ -50,10 +50,10 @@ def test_what_has_no_value_says_why():
     assert rows[0]["reason"] == rows[4]["reason"] == "division by zero: alignment-faults is 0"
 
 
-def test_valid_if_keeps_the_number_and_taints_what_uses_it():
-    rows = defined(None, ["valid_if(3, 1)", "valid_if(3, 0)", "m1 + 1"])
-    assert [(row["value"], row["quality"]) for row in rows] == [
-        (3, "exact"), (3, "impossible"), (4, "impossible")]
+def test_a_latency_that_takes_sampling_gives_way_to_its_cap():
+    capped, bare = defined(BROADWELL, ["min(inst_retired.any:R, 7)", "inst_retired.any:R"])
+    assert capped["value"] == 7 and "upper bound" in capped["caveat"]
+    assert bare["value"] is None and "takes sampling" in bare["reason"]
 
 
 @pytest.mark.parametrize("options, message", [

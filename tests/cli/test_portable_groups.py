@@ -76,7 +76,7 @@ def test_a_clients_memory():
 @pytest.mark.parametrize("machine, lacking", [
     (BROADWELL, []), ("grace-superchip", ["package_power"]), ("odyssey", ["package_power"]),
     ("thunderx2-2s", ["flop_rate", "llc_mpki", "package_power"]),
-    ("alderlake", ["flop_rate", "flop_rate_double", "flop_rate_single"]),
+    ("alderlake", ["flop_rate", "flop_rate_double", "flop_rate_single", "l1d_cache_mpki"]),
 ])
 def test_every_group_works_or_says_what_is_missing(machine, lacking):
     ours = {entry["MetricName"] for file in (SOURCE / "data/portable").glob("*.json")
