@@ -52,16 +52,23 @@ static bool is_faulty(struct pmk_arena *arena, pmk_terms terms, const struct pmk
     return signs.count;
 }
 
-/* "key=+N" sets bits, and "key=N" replaces the value. A term that becomes zero is left out. */
+/* "+N" sets bits, "*N" multiplies, and "N" replaces the value. */
+static uint64_t changed(uint64_t value, struct pmk_term change)
+{
+    const char *sign = change.value ? strchr("+*", *change.value) : nullptr;
+    if (!sign)
+        return value_of(&change);
+    change.value++;
+    return *sign == '+' ? value | value_of(&change) : value * value_of(&change);
+}
+
+/* A term that becomes zero is left out. */
 static const char *put_right(struct pmk_arena *arena, pmk_terms terms, const char *right)
 {
     pmk_terms changes = read_terms(arena, right);
     PMK_EACH (change, changes) {
         struct pmk_term *term = find_term(terms, change->key);
-        uint64_t kept = 0;
-        if (change->value && *change->value == '+')
-            change->value++, kept = value_of(term);
-        uint64_t value = kept | value_of(change);
+        uint64_t value = changed(value_of(term), *change);
         term = term ?: pmk_push(arena, &terms);
         term->key = value || pmk_equal(change->key, "event") ? change->key : "";
         term->value = pmk_format(arena, "0x%" PRIx64, value);
