@@ -202,8 +202,11 @@ bool pmk_encode(const struct pmk_request *request, const struct pmk_pmu *pmu,
         event->caveat = pmk_attribute(def->extra, "Unconfirmed");
     }
     struct pmk_encoding *encoding = event->encodings.items;
-    return encode_terms(&(struct encoder){request, encoding, terms}, name, defined) &&
-           pmk_quirks_apply(request, encoding);
+    if (!encode_terms(&(struct encoder){request, encoding, terms}, name, defined) ||
+        !pmk_quirks_apply(request, encoding))
+        return false;
+    event->caveat = event->caveat ?: pmk_quirks_caveat(request, encoding);
+    return true;
 }
 
 /* Adds the field if it has bits that are still to be shown, and none that has been shown. */

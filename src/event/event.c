@@ -133,6 +133,11 @@ static bool add_written(struct pmk_request request, pmk_events *events)
     PMK_EACH (event, found) {
         name_event(&request, found.count, event);
         event->modifiers = written->modifiers;
+        /* As in perf, a group's D and e go to one leader: that of the first kind of core. */
+        if (written->braces && event > found.items) {
+            event->modifiers.pinned = written->own_modifiers.pinned;
+            event->modifiers.exclusive = written->own_modifiers.exclusive;
+        }
         event->braces = written->braces ? resolver->braces_seen + written->braces : 0;
         event->per_core = request.per_core;
         *pmk_push(resolver->arena, events) = *event;

@@ -67,6 +67,19 @@ static void fill_default_filters(const struct pmk_request *request, struct pmk_e
     }
 }
 
+const char *pmk_quirks_caveat(const struct pmk_request *request,
+                              const struct pmk_encoding *encoding)
+{
+    pmk_terms signs = terms_of_trait(request, encoding, "CountsNothingIf");
+    PMK_EACH (sign, signs) {
+        const struct pmk_field *field = pmk_pmu_field(encoding->pmu, sign->key);
+        if (!field || !pmk_ranges_hold(request->resolver->arena, sign->value,
+                                       pmk_field_value(field, encoding->config)))
+            return nullptr;
+    }
+    return signs.count ? pmk_attribute(encoding->traits->records, "CountsNothingBecause") : nullptr;
+}
+
 bool pmk_quirks_apply(const struct pmk_request *request, struct pmk_encoding *encoding)
 {
     if (!encoding->traits->records.count)

@@ -56,6 +56,10 @@ struct pmk_encoding pmk_encoding_new(struct pmk_resolver *resolver, const struct
 [[nodiscard]] bool pmk_quirks_apply(const struct pmk_request *request,
                                     struct pmk_encoding *encoding);
 
+/* What to say of an event that counts nothing because a filter of its is empty; or null. */
+const char *pmk_quirks_caveat(const struct pmk_request *request,
+                              const struct pmk_encoding *encoding);
+
 /* Whether this term, which the driver lacks, is one that newer drivers have. If so, `allowed` says
  * whether it can be dropped, and the fault is filled in if it cannot. */
 bool pmk_quirks_know_term(const struct pmk_request *request, const struct pmk_encoding *encoding,

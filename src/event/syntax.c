@@ -175,9 +175,11 @@ static bool read_group(struct reader *reader, size_t number, pmk_written_list *l
         return expected(reader, "',' or '}'");
     if (!read_letters(reader, &letters, &length))
         return false;
-    for (size_t i = first; i < list->count; i++)
+    for (size_t i = first; i < list->count; i++) {
+        list->items[i].own_modifiers = list->items[i].modifiers;
         if (!pmk_modifiers_add(&list->items[i].modifiers, letters, length, reader->fault))
             return false;
+    }
     return true;
 }
 

@@ -138,6 +138,8 @@ void pmk_card_add_event(struct pmk_arena *arena, const struct pmk_event *event,
         *pmk_push(arena, &units) = encoding->pmu->name;
         card->caveat = encoding->traits->caveat;
     }
+    if (!card->unconfirmed && event->caveat)
+        card->caveat = event->caveat;
     card->pmu = card->pmu ?: unless_empty(pmk_join(arena, units, ", "));
     card->encoding = encodings_of(arena, event, "\n");
     card->opened_as = attributes_of(arena, event);
