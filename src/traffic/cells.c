@@ -22,7 +22,7 @@ static pmk_strings words_of(struct pmk_arena *arena, pmk_strings lists)
 static bool is_called(const struct pmk_system *system, pmk_strings places, const char *word)
 {
     PMK_EACH (name, places) {
-        const struct pmk_endpoint *place = pmk_system_place(system, *name);
+        const struct pmk_traffic_place *place = pmk_system_place(system, *name);
         if (pmk_equal_any_case(*name, word) || (place && pmk_names_hold(place->also, word)))
             return true;
     }

@@ -230,7 +230,8 @@ static void add_places(const struct explainer *explainer, struct pmk_text *out)
             pmk_add_once(explainer->arena, &names, *name);
     }
     PMK_EACH (name, names) {
-        const struct pmk_endpoint *place = pmk_system_place(&explainer->traffic->system, *name);
+        const struct pmk_traffic_place *place =
+            pmk_system_place(&explainer->traffic->system, *name);
         if (place && place->title)
             add_fact(out, place->name, place->title);
     }

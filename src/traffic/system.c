@@ -36,7 +36,7 @@ bool pmk_names_hold(pmk_strings names, const char *name)
     return false;
 }
 
-const struct pmk_endpoint *pmk_system_place(const struct pmk_system *system, const char *name)
+const struct pmk_traffic_place *pmk_system_place(const struct pmk_system *system, const char *name)
 {
     PMK_EACH (place, system->places)
         if (pmk_equal_any_case(place->name, name))
@@ -104,7 +104,7 @@ static void read_places(struct loader *loader)
 {
     pmk_records records = pmk_definitions_records(loader->resolver->definitions, "place", nullptr);
     PMK_EACH (record, records)
-        *pmk_push(loader->arena, &loader->system->places) = (struct pmk_endpoint){
+        *pmk_push(loader->arena, &loader->system->places) = (struct pmk_traffic_place){
             (*record)->name, text_of(*record, "Title"), list_of(loader->arena, *record, "Also"),
             text_of(*record, "Remote") != nullptr};
 }
@@ -115,7 +115,7 @@ static pmk_strings places_of(const struct loader *loader, const struct pmk_recor
 {
     pmk_strings all = list_of(loader->arena, record, key), kept = {};
     PMK_EACH (name, all) {
-        const struct pmk_endpoint *place = pmk_system_place(loader->system, *name);
+        const struct pmk_traffic_place *place = pmk_system_place(loader->system, *name);
         if (loader->has_other_sockets || !place || !place->is_remote)
             *pmk_push(loader->arena, &kept) = *name;
     }

@@ -13,7 +13,7 @@ static inline const char *pmk_direction_name(enum pmk_direction direction)
     return direction == PMK_READ ? "read" : "write";
 }
 
-struct pmk_endpoint {
+struct pmk_traffic_place {
     const char *name, *title;
     pmk_strings also; /* other names that --from and --to take for it */
     bool is_remote;
@@ -48,7 +48,7 @@ struct pmk_system {
     const char *name, *title;
     pmk_strings sources, destinations; /* of the full table; empty if routes are just listed */
     pmk_strings peaks;
-    PMK_LIST(struct pmk_endpoint) places;
+    PMK_LIST(struct pmk_traffic_place) places;
     pmk_routes routes; /* that apply to this many sockets; the totals come last */
 };
 
@@ -57,7 +57,7 @@ struct pmk_system {
                                    struct pmk_system *system, struct pmk_error *error);
 
 /* Null if the definitions do not describe it. */
-const struct pmk_endpoint *pmk_system_place(const struct pmk_system *system, const char *name);
+const struct pmk_traffic_place *pmk_system_place(const struct pmk_system *system, const char *name);
 
 /* Whether the list has the name, in any letter case. */
 bool pmk_names_hold(pmk_strings names, const char *name);

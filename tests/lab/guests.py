@@ -3,7 +3,7 @@ import io
 import subprocess
 import tarfile
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from textwrap import dedent
 
@@ -18,7 +18,7 @@ RUN_EACH = """
 mkdir /tmp/results
 for script in scripts/*; do
     result=/tmp/results/${script#*/}
-    timeout -s KILL 120 sh -e "$script" >"$result.out" 2>"$result.err"
+    timeout -s KILL 600 sh -e "$script" >"$result.out" 2>"$result.err"
     echo $? >"$result.status"
     traffic stop
 done
@@ -36,11 +36,30 @@ class Guest:
     icount: bool = False
     cmdline: str = ""
 
-    def runs(self, script, *, status=0, kernels=None):
+    def with_program(self, name):
+        """The same guest, with programs/NAME.c on its PATH."""
+        return replace(self, targets=(*self.targets, f"lab.{name}"),
+                       files=(*self.files, ARM64 / "lab" / name))
+
+    def cases(self, script, status, kernels=None, title=""):
+        return [pytest.param(Case(self, kernel, dedent(script), status),
+                             id=f"{title}{self.machine}-{kernel}")
+                for kernel in kernels or self.kernels]
+
+    def runs(self, script, *, status=0, kernels=None, also=None):
         """Decorates a test, whose `run` is then the script's outcome, once for each kernel."""
-        cases = [Case(self, kernel, dedent(script), status) for kernel in kernels or self.kernels]
-        return pytest.mark.parametrize("run", cases, indirect=True,
-                                       ids=[f"{self.machine}-{case.kernel}" for case in cases])
+        cases = self.cases(script, status, kernels) + (also.cases(script, status) if also else [])
+        return pytest.mark.parametrize("run", cases, indirect=True)
+
+    def runs_each(self, scripts, *, status=0):
+        """The same for each of {title: script}."""
+        cases = [case for title, script in scripts.items()
+                 for case in self.cases(script, status, title=f"{title}-")]
+        return pytest.mark.parametrize("run", cases, indirect=True)
+
+
+CN10K, ODYSSEY = Guest("tad", kernels=("6.12",)), Guest("odyssey", kernels=("latest",))
+COUNTING_INSTRUCTIONS = Guest("grace", kernels=("6.12",), icount=True, cmdline="maxcpus=1")
 
 
 @dataclass(frozen=True)

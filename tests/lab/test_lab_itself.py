@@ -2,7 +2,7 @@
 
 Without the traps, the tests that pmukit avoids them could not fail.
 """
-from guests import Guest
+from guests import CN10K, ODYSSEY, Guest
 
 PERF = "perf stat -a -x';' --log-fd 1"
 
@@ -31,11 +31,11 @@ def test_the_thunderx2_driver_multiplies_up(run):
     assert counts(run) == [5000000000, 1600, 800, 200]
 
 
-@Guest("tad").runs(f"""
+@CN10K.runs(f"""
     mkfifo /tmp/perf-control /tmp/perf-ack
     {PERF} -e tad/tad_hit_any/ --control fifo:/tmp/perf-control,/tmp/perf-ack sh -ec '
         tell() {{ echo $1 >/tmp/perf-control; read -r _ </tmp/perf-ack; }}
         traffic add tad 0x1f 100; tell disable; tell enable; traffic add tad 0x1f 7'
-""")
+""", also=ODYSSEY)
 def test_a_restart_loses_the_tad_count(run):
     assert counts(run) == [28]
