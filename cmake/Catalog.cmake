@@ -12,6 +12,14 @@ target_link_libraries(pmukit_vendor PUBLIC pmukit_internal pmukit_static ${PMUKI
 
 if(PMUKIT_HOST_COMPILER)
     set(compiler ${PMUKIT_HOST_COMPILER})
+elseif(CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
+    include(ExternalProject)
+    set(compiler ${PROJECT_BINARY_DIR}/host/pmukit-compiler)
+    ExternalProject_Add(pmukit_host_compiler
+        SOURCE_DIR ${PROJECT_SOURCE_DIR} BINARY_DIR ${PROJECT_BINARY_DIR}/host
+        CMAKE_ARGS -DCMAKE_BUILD_TYPE=Release -DPMUKIT_TESTS=OFF
+        BUILD_COMMAND ${CMAKE_COMMAND} --build . --target pmukit-compiler
+        BUILD_ALWAYS TRUE BUILD_BYPRODUCTS ${compiler} INSTALL_COMMAND "" EXCLUDE_FROM_ALL TRUE)
 else()
     # The library embeds what this program makes, so it has its own copies of the files it needs.
     set(sources

@@ -2,6 +2,7 @@
 
 #include "base/strings.h"
 #include "catalog/conditions.h"
+#include "metric/formula.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -136,6 +137,20 @@ static const char *both(struct pmk_arena *arena, const char *first, const char *
     return first && second ? pmk_format(arena, "%s; %s", first, second) : first ?: second;
 }
 
+/* Events give way to plain names of the same length, so that a fault's column stays true. */
+static bool check_formula(struct pmk_arena *arena, const char *formula, struct pmk_error *error)
+{
+    char *plain = pmk_string(arena, formula);
+    const char *rest = formula;
+    for (const char *event; (event = pmk_route_next_event(arena, &rest));)
+        memset(plain + (rest - formula) - strlen(event) - 2, 'x', strlen(event) + 2);
+    if (rest == formula)
+        return pmk_fail(error, EINVAL, "'%.200s' has no event in square brackets", formula);
+    const struct pmk_formula *parsed;
+    return pmk_formula_parse(arena, plain, &parsed, nullptr, error) ||
+           pmk_fail_at(error, "'%.200s'", formula);
+}
+
 static bool read_route(struct loader *loader, const struct pmk_record *record,
                        struct pmk_route *route, struct pmk_error *error)
 {
@@ -165,11 +180,11 @@ static bool read_route(struct loader *loader, const struct pmk_record *record,
         const char *formula = route->formulas[direction];
         if (!formula)
             continue;
-        if (!pmk_route_next_event(loader->arena, &formula))
-            return pmk_fail(error, EINVAL, "'%.200s' has no event in square brackets", formula);
+        if (!check_formula(loader->arena, formula, error))
+            return false;
         *pmk_push(loader->arena, &route->parts[direction]) = route;
     }
-    return true;
+    return !route->latency || check_formula(loader->arena, route->latency, error);
 }
 
 static bool read_total(struct loader *loader, const struct pmk_record *record,
@@ -195,13 +210,11 @@ static bool read_total(struct loader *loader, const struct pmk_record *record,
 }
 
 /* Where the system has a full table, a route off that table is of its sister systems. */
-static pmk_strings on_table(struct pmk_arena *arena, pmk_strings places, pmk_strings table,
-                            pmk_strings other_side)
+static pmk_strings on_table(struct pmk_arena *arena, pmk_strings places, pmk_strings table)
 {
     pmk_strings kept = {};
     PMK_EACH (place, places)
-        if (!table.count || !other_side.count || pmk_names_hold(table, *place) ||
-            pmk_starts_with(*place, "any"))
+        if (!table.count || pmk_names_hold(table, *place) || pmk_starts_with(*place, "any"))
             *pmk_push(arena, &kept) = *place;
     return kept;
 }
@@ -221,17 +234,16 @@ static bool add_route(struct loader *loader, const struct pmk_record *record, bo
 
     struct pmk_route *route = pmk_new(arena, struct pmk_route);
     const char *caveat = both(arena, text_of(record, "Unconfirmed"), text_of(record, "Caveat"));
-    *route = (struct pmk_route){.name = record->name,
-                                .from = on_table(arena, places_of(loader, record, "From"),
-                                                 system->sources, system->destinations),
-                                .to = on_table(arena, places_of(loader, record, "To"),
-                                               system->destinations, system->sources),
-                                .kind = text_of(record, "Kind"),
-                                .counts = text_of(record, "Counts"),
-                                .limit = text_of(record, "Limit"),
-                                .caveats = {both(arena, caveat, text_of(record, "ReadCaveat")),
-                                            both(arena, caveat, text_of(record, "WriteCaveat"))},
-                                .mixes = list_of(arena, record, "Mixes")};
+    *route = (struct pmk_route){
+        .name = record->name,
+        .from = on_table(arena, places_of(loader, record, "From"), system->sources),
+        .to = on_table(arena, places_of(loader, record, "To"), system->destinations),
+        .kind = text_of(record, "Kind"),
+        .counts = text_of(record, "Counts"),
+        .limit = text_of(record, "Limit"),
+        .caveats = {both(arena, caveat, text_of(record, "ReadCaveat")),
+                    both(arena, caveat, text_of(record, "WriteCaveat"))},
+        .mixes = list_of(arena, record, "Mixes")};
     route->source = pmk_join(arena, route->from, "+");
     route->destination = pmk_join(arena, route->to, "+");
     if (!(is_total ? read_total : read_route)(loader, record, route, error))
