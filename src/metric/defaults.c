@@ -36,8 +36,8 @@ bool pmk_query_add_details(struct pmk_query *query, int level, struct pmk_error 
 {
     static const char levels[][96] = {
         "L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses",
-        "L1-icache-loads,L1-icache-load-misses,dTLB-loads,dTLB-load-misses,iTLB-loads,"
-        "iTLB-load-misses",
+        ("L1-icache-loads,L1-icache-load-misses,dTLB-loads,dTLB-load-misses,iTLB-loads,"
+         "iTLB-load-misses"),
         "L1-dcache-prefetches,L1-dcache-prefetch-misses",
     };
     for (int i = 0; i < level && i < (int)PMK_COUNT(levels); i++)
