@@ -15,19 +15,16 @@ struct mingling {
     int *appeal; /* [unit][bin]: the sum of its bonds with the units there */
 };
 
-static void find_bonds(struct mingling *all, const struct pmk_draft *draft,
-                       const struct pmk_map *unit_of_event)
+static void find_bonds(struct mingling *all, const struct pmk_draft *draft)
 {
     PMK_EACH (metric, draft->planner->query->metrics) {
         if (metric->apart || metric->inputs.count > MOST_INPUTS)
             continue;
         size_t own[MOST_INPUTS];
         int count = 0;
-        PMK_EACH (input, metric->inputs) {
-            auto entry = pmk_map_find(unit_of_event, input, sizeof *input);
-            if (entry)
-                own[count++] = entry->index;
-        }
+        PMK_EACH (input, metric->inputs)
+            if (draft->planner->place_of[*input])
+                own[count++] = draft->planner->place_of[*input] - 1;
         for (int a = 0; a < count; a++)
             for (int b = 0; b < count; b++)
                 if (own[a] != own[b])
@@ -88,8 +85,7 @@ static bool sweep(struct mingling *all)
     return changed;
 }
 
-void pmk_bins_mingle(const struct pmk_draft *draft, pmk_units units,
-                     const struct pmk_map *unit_of_event, const struct pmk_load *base,
+void pmk_bins_mingle(const struct pmk_draft *draft, pmk_units units, const struct pmk_load *base,
                      pmk_bins bins)
 {
     if (units.count > MOST_UNITS)
@@ -97,7 +93,7 @@ void pmk_bins_mingle(const struct pmk_draft *draft, pmk_units units,
     struct mingling all = {units, bins, base,
                            pmk_array(draft->arena, int, units.count *units.count),
                            pmk_array(draft->arena, int, units.count *bins.count)};
-    find_bonds(&all, draft, unit_of_event);
+    find_bonds(&all, draft);
     for (size_t bin = 0; bin < bins.count; bin++)
         PMK_EACH (unit, bins.items[bin])
             count_in(&all, *unit, bin, 1);

@@ -9,11 +9,10 @@ static void append_items(struct pmk_draft *draft, pmk_items *list, pmk_items mor
         *pmk_push(draft->arena, list) = *item;
 }
 
-static bool all_fit_at_once(const struct pmk_draft *draft)
+static bool fit_at_once(pmk_units units, struct pmk_load load)
 {
-    struct pmk_load load = draft->bank.taken;
-    PMK_EACH (unit, draft->units)
-        if ((pmk_unit_wants_solitude(unit) && draft->units.count > 1) ||
+    PMK_EACH (unit, units)
+        if ((pmk_unit_wants_solitude(unit) && units.count > 1) ||
             !pmk_load_add_items(&load, unit->items))
             return false;
     return true;
@@ -205,7 +204,7 @@ static void pin_led_unit(struct pmk_draft *draft)
 
 static void arrange_in_turns(struct pmk_draft *draft)
 {
-    bool at_once = all_fit_at_once(draft);
+    bool at_once = fit_at_once(draft->units, draft->bank.taken);
     pmk_units loose = take_loose(draft);
     if (!at_once)
         pin_led_unit(draft);
@@ -214,7 +213,7 @@ static void arrange_in_turns(struct pmk_draft *draft)
         if (unit->pinned)
             pmk_load_add_items(&base, unit->items);
 
-    if (!at_once && pmk_pack(draft, loose, &base).count > 1) {
+    if (!at_once && loose.count > 1 && !fit_at_once(loose, base)) {
         pmk_anchors anchors = pmk_anchors_worthwhile(draft->planner->query, &draft->bank);
         PMK_EACH (anchor, anchors)
             try_anchor(draft, anchor, &loose, &base);
@@ -232,7 +231,7 @@ static void arrange_in_turns(struct pmk_draft *draft)
 
 static void arrange_in_passes(struct pmk_draft *draft)
 {
-    bool at_once = all_fit_at_once(draft);
+    bool at_once = fit_at_once(draft->units, draft->bank.taken);
     pmk_units units = draft->units;
     struct pmk_load base = draft->bank.taken;
     bool has_inputs = false;
@@ -295,7 +294,7 @@ void pmk_draft_arrange(struct pmk_draft *draft)
 {
     if (pmk_bank_cannot_rotate(&draft->bank))
         arrange_without_turns(draft);
-    else if (draft->planner->options->passes || draft->bank.always_passes)
+    else if (pmk_draft_is_in_passes(draft))
         arrange_in_passes(draft);
     else
         arrange_in_turns(draft);

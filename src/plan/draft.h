@@ -35,6 +35,7 @@ struct pmk_planner {
     struct pmk_plan *plan;
     pmk_indices *users; /* for each event that came with the query, the metrics that use it */
     size_t user_count;
+    size_t *place_of; /* pack.c's: for each of those events, 1 + the index of its unit; else 0 */
     /* For each number of braces, the software events in them that go with the core's group. */
     pmk_members *riders;
 };
@@ -49,6 +50,12 @@ struct pmk_draft {
     pmk_units units;
     pmk_items anchors;
 };
+
+static inline bool pmk_draft_is_in_passes(const struct pmk_draft *draft)
+{
+    return draft->planner->options->passes || draft->bank.always_passes ||
+           pmk_bank_cannot_rotate(&draft->bank);
+}
 
 static inline struct pmk_event *pmk_item_event(const struct pmk_draft *draft,
                                                const struct pmk_item *item)
@@ -78,9 +85,8 @@ bool pmk_load_add_items(struct pmk_load *load, pmk_items items);
 typedef PMK_LIST(pmk_indices) pmk_bins;
 pmk_bins pmk_pack(const struct pmk_draft *draft, pmk_units units, const struct pmk_load *base);
 
-/* affinity.c: improves the bins in place. The map gives each event's index into `units`. */
-void pmk_bins_mingle(const struct pmk_draft *draft, pmk_units units,
-                     const struct pmk_map *unit_of_event, const struct pmk_load *base,
+/* affinity.c: improves the bins in place. */
+void pmk_bins_mingle(const struct pmk_draft *draft, pmk_units units, const struct pmk_load *base,
                      pmk_bins bins);
 
 /* arrange.c: merges the units into groups, and gives each its pass. */

@@ -6,10 +6,17 @@
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than there are counters
 static bool seat(struct pmk_load *load, unsigned index, uint64_t *tried)
 {
+    uint64_t empty = load->choices[index] & ~load->occupied;
+    if (empty) {
+        int counter = __builtin_ctzg(empty);
+        load->occupied |= UINT64_C(1) << counter;
+        load->holder[counter] = (uint8_t)(index + 1);
+        return true;
+    }
     for (uint64_t left; (left = load->choices[index] & ~*tried);) {
         int counter = __builtin_ctzg(left);
         *tried |= UINT64_C(1) << counter;
-        if (!load->holder[counter] || seat(load, load->holder[counter] - 1U, tried)) {
+        if (seat(load, load->holder[counter] - 1U, tried)) {
             load->holder[counter] = (uint8_t)(index + 1);
             return true;
         }

@@ -21,6 +21,7 @@ struct pmk_demand {
 /* Events that count together. Zeroed, it is empty. */
 struct pmk_load {
     unsigned count, side_count;
+    uint64_t occupied;
     uint8_t holder[2 * PMK_MOST_COUNTERS]; /* for each counter, 1 + an index into `choices` */
     uint64_t choices[2 * PMK_MOST_COUNTERS];
     const struct pmk_demand *sides[PMK_MOST_COUNTERS];

@@ -13,7 +13,6 @@ struct packing {
     const struct pmk_draft *draft;
     pmk_units units;
     struct candidate *candidates;
-    struct pmk_map unit_of_event;
     bool pull_first; /* shared metrics count for more than being hard to place */
 };
 
@@ -39,11 +38,9 @@ static void pull_partners(struct packing *packing, size_t event)
     PMK_EACH (user, planner->users[event]) {
         const struct pmk_metric *metric = &planner->query->metrics.items[*user];
         double size = (double)metric->inputs.count;
-        PMK_EACH (input, metric->inputs) {
-            auto entry = pmk_map_find(&packing->unit_of_event, input, sizeof *input);
-            if (entry)
-                packing->candidates[entry->index].pull += 1 / (size * size);
-        }
+        PMK_EACH (input, metric->inputs)
+            if (planner->place_of[*input])
+                packing->candidates[planner->place_of[*input] - 1].pull += 1 / (size * size);
     }
 }
 
@@ -119,20 +116,25 @@ static pmk_bins fill_bins(struct packing *packing, const struct pmk_load *base)
     return bins;
 }
 
-pmk_bins pmk_pack(const struct pmk_draft *draft, pmk_units units, const struct pmk_load *base)
+static void note_places(const struct pmk_planner *planner, pmk_units units, bool present)
 {
-    struct packing packing = {draft, units, pmk_array(draft->arena, struct candidate, units.count),
-                              .unit_of_event = {draft->arena}};
     for (size_t i = 0; i < units.count; i++)
         PMK_EACH (item, units.items[i].items)
-            pmk_map_put(&packing.unit_of_event, &(*item)->member.event, sizeof(size_t), nullptr)
-                ->index = i;
-    pmk_bins tight = fill_bins(&packing, base);
-    if (tight.count <= 1)
-        return tight;
-    packing.pull_first = true;
-    pmk_bins related = fill_bins(&packing, base);
-    pmk_bins bins = related.count <= tight.count ? related : tight;
-    pmk_bins_mingle(draft, units, &packing.unit_of_event, base, bins);
+            if ((*item)->member.event < planner->user_count)
+                planner->place_of[(*item)->member.event] = present ? i + 1 : 0;
+}
+
+pmk_bins pmk_pack(const struct pmk_draft *draft, pmk_units units, const struct pmk_load *base)
+{
+    struct packing packing = {draft, units, pmk_array(draft->arena, struct candidate, units.count)};
+    note_places(draft->planner, units, true);
+    pmk_bins bins = fill_bins(&packing, base);
+    if (bins.count > 1) {
+        packing.pull_first = true;
+        pmk_bins related = fill_bins(&packing, base);
+        bins = related.count <= bins.count ? related : bins;
+        pmk_bins_mingle(draft, units, base, bins);
+    }
+    note_places(draft->planner, units, false);
     return bins;
 }

@@ -4,6 +4,8 @@
 #include "plan/draft.h"
 #include "plan/software.h"
 
+#include <errno.h>
+
 typedef PMK_LIST(struct pmk_draft *) drafts;
 
 static drafts sort_by_pmu(struct pmk_planner *planner, struct pmk_arena *scratch)
@@ -36,6 +38,7 @@ static void index_users(struct pmk_planner *planner, struct pmk_arena *scratch)
 {
     const struct pmk_query *query = planner->query;
     planner->user_count = query->events.count;
+    planner->place_of = pmk_array(scratch, size_t, query->events.count);
     planner->users = pmk_array(scratch, pmk_indices, query->events.count);
     for (size_t index = 0; index < query->metrics.count; index++)
         if (!query->metrics.items[index].apart)
@@ -106,6 +109,18 @@ static void drop_unavailable(struct pmk_query *query, struct pmk_plan *plan)
             event->encodings.count = 0;
 }
 
+/* Packing takes time that grows with the square of their number. */
+static bool check_size(const struct pmk_draft *draft, struct pmk_error *error)
+{
+    enum { MOST_PACKED = 2048 };
+    size_t packed = 0;
+    PMK_EACH (unit, draft->units)
+        packed += unit->loose || pmk_draft_is_in_passes(draft);
+    return packed <= MOST_PACKED ||
+           pmk_fail(error, E2BIG, "%zu events would have to be grouped on %s; the limit is %d",
+                    packed, draft->bank.pmu->name, MOST_PACKED);
+}
+
 bool pmk_plan_make(struct pmk_arena *arena, struct pmk_query *query,
                    const struct pmk_plan_options *options, struct pmk_plan *plan,
                    struct pmk_error *error)
@@ -120,7 +135,7 @@ bool pmk_plan_make(struct pmk_arena *arena, struct pmk_query *query,
         struct pmk_draft *draft = *each;
         if (!pmk_bank_load(&query->resolver, draft->members.items[0].encoding, options->capacities,
                            &draft->bank, error) ||
-            !pmk_draft_make_units(draft, error))
+            !pmk_draft_make_units(draft, error) || !check_size(draft, error))
             return false;
         pmk_draft_arrange(draft);
         pmk_draft_rotate(draft);

@@ -41,12 +41,10 @@ static void share_time(queue waiting, const struct pmk_load *base)
 
 void pmk_draft_rotate(struct pmk_draft *draft)
 {
-    bool in_passes = draft->planner->options->passes || draft->bank.always_passes ||
-                     pmk_bank_cannot_rotate(&draft->bank);
     struct pmk_load base = draft->bank.taken;
     queue waiting = {};
     PMK_EACH (unit, draft->units) {
-        if (in_passes) {
+        if (pmk_draft_is_in_passes(draft)) {
             unit->rotation = unit->pass;
             unit->coverage = 1;
         } else if (unit->pinned) {

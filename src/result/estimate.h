@@ -38,7 +38,7 @@ double pmk_errors_margin(struct pmk_errors errors);
 double pmk_margin_of_sum(double margin, double other);
 
 /* The margin of a metric's unscaled value, from those of its inputs. `operands` is left as it was.
- */
+ * With a null estimator, the inputs' errors are taken to be unrelated. */
 double pmk_margin_of_metric(const struct pmk_estimator *estimator, const struct pmk_metric *metric,
                             struct pmk_operand *operands, const struct pmk_extent *extent);
 

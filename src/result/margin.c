@@ -14,6 +14,9 @@ constexpr double COMMON_UNREST = 14;
 /* What no length of run wears down, where anchors cannot show a program in step with the turns. */
 constexpr double IN_STEP = 0.003;
 
+/* Without anchors, this share of the variance is common to a group, and cancels in a ratio. */
+constexpr double SHARED_IN_GROUP = 0.85;
+
 /* The square of 1.96, for the chance variation of a small count. */
 constexpr double PER_COUNT = 3.84;
 
@@ -133,10 +136,38 @@ double pmk_margin_of_sum(double margin, double other)
     return sqrt(square(margin) + square(other));
 }
 
-/* Each input is moved both ways, since a formula can have a max() or an `if`. */
-double pmk_margin_of_metric(const struct pmk_estimator *, const struct pmk_metric *metric,
+/* How far the metric moves when one input is off by its margin: both ways, since a formula can have
+ * a max() or an `if`. The sign is that of its slope. */
+static double sway(const struct pmk_metric *metric, struct pmk_operand *operands,
+                   const struct pmk_extent *extent, struct pmk_value *input, double centre)
+{
+    double number = input->number;
+    /* Down by the same factor as up, so that a count stays above zero. */
+    double moves[] = {number + input->margin, square(number) / (number + input->margin)};
+    for (size_t i = 0; i < PMK_COUNT(moves); i++) {
+        input->number = moves[i];
+        double moved = pmk_program_run(metric->program, operands, extent).number - centre;
+        moves[i] = isfinite(moved) ? moved : 0;
+    }
+    input->number = number;
+    return copysign(sqrt((square(moves[0]) + square(moves[1])) / 2), moves[0] - moves[1]);
+}
+
+/* Where to add up the sways of the event's group; null unless that is one with no anchors. */
+static double *sum_of_group(const struct pmk_estimator *estimator, size_t event)
+{
+    uint32_t group = estimator ? estimator->bare_group[event] : 0;
+    return group ? &estimator->strays[group - 1] : nullptr;
+}
+
+double pmk_margin_of_metric(const struct pmk_estimator *estimator, const struct pmk_metric *metric,
                             struct pmk_operand *operands, const struct pmk_extent *extent)
 {
+    PMK_EACH (input, metric->inputs) {
+        double *sum = sum_of_group(estimator, *input);
+        if (sum)
+            *sum = 0;
+    }
     double centre = pmk_program_run(metric->program, operands, extent).number;
     double variance = 0;
     PMK_EACH (input, metric->inputs) {
@@ -145,15 +176,13 @@ double pmk_margin_of_metric(const struct pmk_estimator *, const struct pmk_metri
             continue;
         if (isnan(value->margin))
             return NAN;
-        double number = value->number;
-        /* Down by the same factor as up, so that a count stays above zero. */
-        double ends[] = {number + value->margin, square(number) / (number + value->margin)};
-        for (size_t end = 0; end < PMK_COUNT(ends); end++) {
-            value->number = ends[end];
-            double moved = pmk_program_run(metric->program, operands, extent).number - centre;
-            variance += isfinite(moved) ? square(moved) / 2 : 0;
+        double moved = sway(metric, operands, extent, value, centre);
+        double *earlier = sum_of_group(estimator, *input);
+        variance += square(moved);
+        if (earlier) {
+            variance += 2 * SHARED_IN_GROUP * moved * *earlier;
+            *earlier += moved;
         }
-        value->number = number;
     }
     return sqrt(variance);
 }

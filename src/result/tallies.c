@@ -7,9 +7,15 @@ static void find_repeats(struct pmk_estimator *estimator)
     size_t events = plan->query->events.count;
     const struct pmk_pmu **last_pmu = pmk_array(estimator->arena, const struct pmk_pmu *, events);
     estimator->repeated = pmk_array(estimator->arena, bool, events);
+    estimator->bare_group = pmk_array(estimator->arena, uint32_t, events);
     for (uint32_t index = 0; index < plan->groups.count; index++) {
         const struct pmk_group *group = &plan->groups.items[index];
+        bool anchored = false;
+        PMK_EACH (member, group->members)
+            anchored |= member->anchor;
         PMK_EACH (member, group->members) {
+            if (!last_pmu[member->event] && !anchored)
+                estimator->bare_group[member->event] = index + 1;
             estimator->repeated[member->event] |= last_pmu[member->event] == group->pmu;
             last_pmu[member->event] = group->pmu;
         }

@@ -60,6 +60,7 @@ struct pmk_estimator {
     PMK_LIST(struct pmk_rota) rotas;
     struct pmk_map tally_of, rota_of, kin_of;
     bool *repeated; /* for each event, whether several groups of one PMU count it */
+    uint32_t *bare_group; /* for each event, 1 + its group if that has no anchors; otherwise 0 */
     size_t core_kinds;
     double tick;     /* nanoseconds from one rotation to the next; 0 until it is needed */
     double together; /* from 0 to 1: how far the errors at different sites go the same way */

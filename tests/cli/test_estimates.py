@@ -84,3 +84,11 @@ def test_a_recording_gives_the_same_estimates(tmp_path):
     replayed = pmukit("report", "--format", "json", tmp_path / "run")
     for name, row in live.items():
         assert [replayed.row(name)[key] for key in ("value", "low")] == [row["value"], row["low"]]
+
+
+def test_a_ratio_within_one_group_is_surer_than_one_across_groups(tmp_path):
+    workload = workloads.Workload("bursty", 1, [])
+    words = ["-e", "r1,r2,r3,r4,r5", "--define", "share = icache.ifdata_stall / uops_issued.any"]
+    together, apart = (stat(workload, tmp_path, *words, *more)["share"]
+                       for more in ([], ["--metric-no-group"]))
+    assert together["high"] - together["low"] < (apart["high"] - apart["low"]) / 2

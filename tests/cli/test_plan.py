@@ -211,3 +211,8 @@ def test_csv_has_the_same_groups_and_the_command_is_not_run(tmp_path):
 def test_a_faulty_record_is_named(record, complaint, tmp_path):
     (tmp_path / "mine.json").write_text(json.dumps([{"Name": "cpu", **record}]))
     assert complaint in plan(BROADWELL, "--definitions", tmp_path, "-e", "cycles", status=129).stderr
+
+
+def test_too_many_events_to_pack_are_refused():
+    many = ",".join(f"r{code:x}" for code in range(0x1000001, 0x1000001 + 2049))
+    assert "limit is 2048" in plan(BROADWELL, "--passes", "-e", many, status=129).stderr
