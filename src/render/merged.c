@@ -151,10 +151,7 @@ void pmk_text_add_merged(struct pmk_text *out, const struct pmk_style *style, pm
                           {.known = {.said = {arena}}, .lines = {arena}}};
     PMK_EACH (merged, all)
         add_section(&table, merged, out);
-    pmk_text_add(out, table.footnotes.lines.length || notes.count ? "\n" : "");
-    pmk_footnotes_print(&table.footnotes, out);
-    pmk_text_add_notes(out, notes);
-    pmk_text_add_char(out, '\n');
+    pmk_text_add_ending(out, &table.footnotes, notes);
 }
 
 const char *pmk_merged_verdict(struct pmk_arena *arena, pmk_merged_list all)

@@ -38,6 +38,13 @@ enum pmk_colour pmk_row_colour(const struct pmk_row *row)
     return PMK_PLAIN;
 }
 
+/* A small mean or estimate keeps its fraction. */
+static int decimals_of_event(const struct pmk_row *row)
+{
+    double number = row->value.number;
+    return row->event->scale < 1 || (number < 100 && number != (int)number) ? 2 : 0;
+}
+
 void pmk_text_add_row_value(struct pmk_text *text, const struct pmk_row *row, bool plain_numbers)
 {
     size_t start = text->length;
@@ -49,7 +56,7 @@ void pmk_text_add_row_value(struct pmk_text *text, const struct pmk_row *row, bo
     else if (row->is_count)
         pmk_text_add_unsigned(text, row->count);
     else if (row->event && (number >= 1 || number == 0))
-        pmk_text_add_fixed(text, number, row->event->scale >= 1 ? 0 : 2);
+        pmk_text_add_fixed(text, number, decimals_of_event(row));
     else if (*row->unit == '%' && fabs(number) < 1e4)
         pmk_text_add_fixed(text, number, 1);
     else
@@ -70,8 +77,9 @@ static void add_scaling(struct pmk_text *text, const struct pmk_row *row)
     /* A count's error reads best as a share of it, and a metric's in its own unit. */
     bool as_share = row->event && value->number > 0;
     pmk_text_add(text, ", +-");
+    double margin = as_share ? value->margin / value->number * 100 : value->margin;
     if (as_share || *row->unit == '%')
-        pmk_text_add_fixed(text, as_share ? value->margin / value->number * 100 : value->margin, 1);
+        pmk_text_add_fixed(text, margin < 0.1 ? 0.1 : margin, margin < 9.95 ? 1 : 0);
     else
         pmk_text_add_readable(text, value->margin);
     pmk_text_add(text, as_share ? "%" : "");
@@ -92,8 +100,10 @@ void pmk_text_add_remarks(struct pmk_text *text, const struct pmk_row *row,
     }
     if (row->over_threshold)
         pmk_text_add(text, " over threshold");
-    if (has_number && (value->quality == PMUKIT_SCALED || value->coverage < 1))
+    if (has_number && (value->quality == PMUKIT_SCALED || value->coverage < 1)) {
+        pmk_text_add(text, text->length > start ? ";" : "");
         add_scaling(text, row);
+    }
     if (has_number) {
         pmk_footnotes_mark(footnotes, "", row->caveat, text);
         pmk_footnotes_mark(footnotes, "errata: ", pmk_row_errata(row), text);
@@ -120,4 +130,12 @@ void pmk_text_add_row_name(struct pmk_text *text, const struct pmk_row *row)
         pmk_text_add_printable(text, row->pmu);
         pmk_text_add_char(text, ']');
     }
+}
+
+void pmk_text_add_ending(struct pmk_text *text, struct pmk_footnotes *footnotes, pmk_strings notes)
+{
+    pmk_text_add(text, footnotes->lines.length || notes.count ? "\n" : "");
+    pmk_footnotes_print(footnotes, text);
+    pmk_text_add_notes(text, notes);
+    pmk_text_add_char(text, '\n');
 }

@@ -31,5 +31,8 @@ void pmk_text_add_row_name(struct pmk_text *text, const struct pmk_row *row);
 void pmk_text_add_remarks(struct pmk_text *text, const struct pmk_row *row,
                           struct pmk_footnotes *footnotes);
 
+/* The footnotes and the notes, and the empty lines around them. */
+void pmk_text_add_ending(struct pmk_text *text, struct pmk_footnotes *footnotes, pmk_strings notes);
+
 /* The lines of "note: ..." that end a table. */
 void pmk_text_add_notes(struct pmk_text *text, pmk_strings notes);

@@ -10,7 +10,7 @@
 enum { LINES_BETWEEN_HEADERS = 40 };
 
 /* Room for most numbers, so that columns seldom move from one interval to the next. */
-enum { TIME_WIDTH = 9, VALUE_WIDTH = 17, RATIO_WIDTH = 6 };
+enum { TIME_WIDTH = 9, VALUE_WIDTH = 15, RATIO_WIDTH = 6 };
 
 struct table {
     struct pmk_renderer renderer;
@@ -136,7 +136,10 @@ static void add_rows(struct table *table)
         if (row->metric && row->metric->heading && result->span != PMK_INTERVAL && !has_places &&
             !pmk_same_heading(heading, row))
             add_heading(table, heading = row);
-        add_row(table, row);
+        struct pmk_row shown = *row;
+        if (row->metric && pmk_same_heading(heading, row))
+            shown.pmu = nullptr;
+        add_row(table, &shown);
     }
 }
 

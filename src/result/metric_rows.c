@@ -220,6 +220,26 @@ static void find_bounds(struct pmk_mapping *mapping, size_t first)
     }
 }
 
+typedef PMK_LIST(const struct pmk_metric *) metric_list;
+
+/* That of the query, but those under one heading for one kind of core are together. */
+static metric_list in_order(const struct pmk_mapping *mapping)
+{
+    pmk_metrics metrics = mapping->query->metrics;
+    bool *is_listed = pmk_array(mapping->arena, bool, metrics.count);
+    metric_list list = {};
+    for (size_t first = 0; first < metrics.count; first++) {
+        const struct pmk_metric *leader = &metrics.items[first];
+        for (size_t i = first; i < (leader->heading ? metrics.count : first + 1); i++)
+            if (!is_listed[i] && pmk_equal(metrics.items[i].heading, leader->heading) &&
+                pmk_equal(metrics.items[i].core_pmu, leader->core_pmu)) {
+                is_listed[i] = true;
+                *pmk_push(mapping->arena, &list) = &metrics.items[i];
+            }
+    }
+    return list;
+}
+
 void pmk_map_metrics(struct pmk_mapping *mapping)
 {
     pmk_events events = mapping->query->events;
@@ -228,7 +248,9 @@ void pmk_map_metrics(struct pmk_mapping *mapping)
     size_t after = 0, brought = 0, first = mapping->recipes.count;
     for (size_t i = 0; i < events.count; i++)
         after = events.items[i].shown ? i : after;
-    PMK_EACH (metric, mapping->query->metrics) {
+    metric_list metrics = in_order(mapping);
+    PMK_EACH (each, metrics) {
+        const struct pmk_metric *metric = *each;
         size_t first_new = SIZE_MAX, known = brought;
         PMK_EACH (input, metric->inputs) {
             if (*input >= known && *input < first_new && !events.items[*input].clock)
