@@ -99,7 +99,11 @@ struct pmk_perf_figure pmk_perf_figure_of(struct pmk_perf_writer *writer, const 
         pmk_text_add(unit, row->name);
         if (with_kind && row->pmu)
             pmk_text_printf(unit, " [%s]", row->pmu);
-        return (struct pmk_perf_figure){row->value, pmk_text_string(unit), has_unit ? 1 : 2};
+        bool is_of_work = writer->result->region && !row->metric->def; /* often far below 1 */
+        return (struct pmk_perf_figure){row->value, pmk_text_string(unit),
+                                        is_of_work ? 9
+                                        : has_unit ? 1
+                                                   : 2};
     }
     struct pmk_perf_figure figure = {row->ratio, row->ratio_unit, 3};
     if (*figure.unit == '/')
@@ -180,7 +184,8 @@ static void make_opening(struct pmk_perf_writer *writer)
     }
     if (result->region && writer->is_json) {
         pmk_perf_add_text(writer, PMK_KEY("region"), result->region);
-        pmk_text_printf(opening, PMK_KEY("calls") "%lu, ", result->calls);
+        pmk_text_printf(opening, PMK_KEY("calls") "%lu, " PMK_KEY("seconds") "%.9f, ",
+                        result->calls, (double)result->duration / 1e9);
     }
 }
 
@@ -199,7 +204,8 @@ static void add_result(struct pmk_renderer *renderer, const struct pmk_result *r
     }
     if (result->region && !writer->is_json) {
         writer->scratch.length = 0;
-        pmk_text_printf(&writer->scratch, "region %s: %lu calls", result->region, result->calls);
+        pmk_text_printf(&writer->scratch, "region %s: %lu calls, %.9f seconds", result->region,
+                        result->calls, (double)result->duration / 1e9);
         add_comment(out, pmk_text_string(&writer->scratch));
     }
     if (writer->style.metric_only)

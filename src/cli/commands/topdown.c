@@ -224,6 +224,7 @@ static bool run(struct pmk_cli *cli, struct pmk_error *error)
         return false;
     if (self.wants_drill)
         return run_drill(&self, error);
+    self.view.shows_regions = true;
     struct pmk_query *query;
     return pmk_measure_query(self.measure, &query, error) &&
            pmk_measure_run(self.measure, query, error);

@@ -1,0 +1,29 @@
+"""Runs programs/scenes.c, whose arguments are its steps."""
+import shlex
+
+import pytest
+from harness import BUILD, SANITIZED, pmukit
+
+SCENES = BUILD / "library/library.scenes"
+
+
+def words(script, program=SCENES):
+    return [program, *shlex.split(script)]
+
+
+def stat(script, *options, program=SCENES, **settings):
+    options = options or ["-e", "page-faults"]
+    return pmukit("stat", "--format", "json", *options, "--", *words(script, program), **settings)
+
+
+def faults(count):
+    """A sanitizer's own memory faults too."""
+    return pytest.approx(count, abs=40) if SANITIZED else count
+
+
+def total(run, region, name="page-faults"):
+    return run.row(name, region=region, scope="all")
+
+
+def regions(run):
+    return list(dict.fromkeys(row["region"] for row in run.rows() if row.get("region")))
