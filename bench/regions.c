@@ -66,6 +66,14 @@ static void papi_pairs(void)
         insist(papi_begin("kernel") == 0 && papi_end("kernel") == 0, "PAPI");
 }
 
+static bool papi_counts(void)
+{
+    if (papi_begin("kernel") == 0 && papi_end("kernel") == 0)
+        return true;
+    (void)fputs("PAPI is left out: it counts nothing on a CPU that it does not know\n", stderr);
+    return false;
+}
+
 static int compare_times(const void *a, const void *b)
 {
     return (*(const uint64_t *)a > *(const uint64_t *)b) -
@@ -82,7 +90,7 @@ int main(int argc, char **argv)
     }
     open_group();
     void (*const ways[])(void) = {bare_pairs, our_pairs, papi_pairs};
-    size_t count = argc > 1 ? 3 : 2;
+    size_t count = 2 + (argc > 1 && papi_counts());
     static uint64_t times[PMK_COUNT(ways)][BATCHES];
     for (int batch = 0; batch < BATCHES; batch++)
         for (size_t way = 0; way < count; way++) {

@@ -27,9 +27,7 @@ def papi() -> list[Path]:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        # PAPI counts nothing, not even software events, on a CPU that it does not know.
-        os.environ.update(PAPI_EVENTS=PAPI_EVENTS, PAPI_OUTPUT_DIRECTORY=scratch,
-                          LIBPFM_FORCE_PMU="amd64_fam17h_zen2")
+        os.environ.update(PAPI_EVENTS=PAPI_EVENTS, PAPI_OUTPUT_DIRECTORY=scratch)
         counted = output_of([PMUKIT, "stat", "-e", EVENTS, "-o", os.devnull, PROGRAM, *papi()])
     bare, ours, *peer = map(float, counted.split())
     print_row("A region's begin and end, four events", figure(ours, "ns"),

@@ -1,9 +1,11 @@
 """libpmukit's regions on the real arm64 kernel: the direct read, its fall-back, and the uncore."""
+from dataclasses import replace
+
 import pytest
-from guests import ARM64, Guest
+from guests import ARM64, COUNTING_INSTRUCTIONS, Guest
 
 PROGRAM = {"targets": ("lab.marked",), "files": (ARM64 / "lab/marked",)}
-COUNTING = Guest("grace", kernels=("6.12",), icount=True, cmdline="maxcpus=1", **PROGRAM)
+COUNTING = replace(COUNTING_INSTRUCTIONS, **PROGRAM)
 STAT = "pmukit stat --format json"
 
 
@@ -48,6 +50,21 @@ def test_a_counter_may_be_on_the_hardware_at_only_one_end(run):
     rows = run.rows(region="loop")
     assert len(rows) == 10 and {row["quality"] for row in rows} == {"scaled"}
     assert [row["value"] for row in rows] == [pytest.approx(120_000_000, rel=0.1)] * 10
+
+
+FIVE = ",".join(["instructions:u"] * 5)
+
+
+@COUNTING.runs(f"{STAT} -e {FIVE} marked 20 3000000")
+def test_the_regions_and_the_whole_run_may_have_to_take_turns(run):
+    assert {row["quality"] for row in run.rows(region="loop")} == {"scaled"}
+    assert "--regions only" in run.output
+
+
+@COUNTING.runs(f"{STAT} -e {FIVE} --regions only marked 20 3000000")
+def test_the_regions_can_have_all_the_counters(run):
+    assert {row["quality"] for row in run.rows(region="loop")} == {"exact"}
+    assert {row["quality"] for row in run.rows(region=None, kind="event")} == {"unavailable"}
 
 
 @Guest("grace", **PROGRAM).runs(f"""

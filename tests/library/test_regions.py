@@ -155,7 +155,7 @@ def test_a_later_call_is_two_reads_and_allocates_nothing(tmp_path):
     assert len(set(done.stdout.splitlines()[1:])) == 1
     pmukit("stat", "-e", "task-clock,page-faults,context-switches,cpu-migrations", "--", "strace",
            "-o", tmp_path / "log", *words("+a -a say from times 50 +a -a . say to"))
-    between = (tmp_path / "log").read_text().split('"from')[1].split('write(1, "to')[0]
+    between = (tmp_path / "log").read_text().split('write(1, "from')[1].split('write(1, "to')[0]
     assert [line.split("(")[0] for line in between.splitlines()[1:]] == ["read"] * 100
 
 
@@ -189,10 +189,11 @@ def test_memory_that_was_written_over_does_not_harm_the_command():
 
 
 def test_past_the_room_for_regions_none_is_shown_short():
-    many = ",".join(["page-faults"] * 250)
-    done = stat("+a -a numbered 5000 threads 1 +a -a .", "-e", many, "--quiet")
+    many = ",".join(["page-faults"] * 200)
+    fill = " ".join(f"+{name} -{name}" for name in ["a", *range(99)])
+    done = stat(f"+b -b times 60 threads 1 {fill} . .", "-e", many)
     assert "too many names or threads" in done.stderr
-    assert "Region 'a' is not shown" in done.stderr
+    assert "Region 'a' is not shown" in done.stderr and regions(done) == ["b"]
 
 
 def pretend(machine, *options, script="+a sleep 20 -a", **settings):
@@ -218,24 +219,12 @@ def test_both_kinds_of_core_are_counted():
     assert {row["pmu"] for row in done.rows(region="a") if row["value"]} == {"cpu_core", "cpu_atom"}
 
 
-BUSY = ",".join(f"cpu/event={code}/" for code in ("0xc4", "0xc5", "0x24"))
-
-
-def test_the_regions_can_have_all_the_counters():
-    shared = pretend("broadwell-ep-2s", "-e", BUSY, multiplex=True)
-    assert {row["quality"] for row in shared.rows(region="a")} == {"scaled"}
-    assert "--regions only" in shared.stderr
-    only = pretend("broadwell-ep-2s", "-e", BUSY, "--regions", "only", multiplex=True)
-    assert {row["quality"] for row in only.rows(region="a")} == {"exact"}
-    assert {row["quality"] for row in only.rows(region=None, kind="event")} == {"unavailable"}
-
-
 def test_passes_give_each_event_its_own_run():
     events = ",".join(f"cpu/event=0xc4,umask={mask}/" for mask in range(1, 10))
-    done = pretend("broadwell-ep-2s", "-e", f"page-faults,{events}", "--passes", "--regions",
-                   "only", script="threads 2 +a touch 50 -a .", multiplex=True)
+    done = pretend("broadwell-ep-2s", "-e", events, "--passes",
+                   script="threads 2 +a touch 50 -a .", multiplex=True)
     rows = done.rows(region="a")
-    assert len(rows) == 10 and {(row["quality"], row["calls"]) for row in rows} == {("exact", 2)}
+    assert len(rows) == 9 and {(row["quality"], row["calls"]) for row in rows} == {("exact", 2)}
     assert all(row["value"] > 0 for row in rows)
 
 
@@ -246,3 +235,16 @@ def test_the_uncore_is_counted_once_while_any_thread_is_inside():
     assert 0 < region["value"] <= whole["value"] and "whole" in region["caveat"]
     row = total(pretend("broadwell-ep-2s", "-e", name, script="+a -a forks 1 +a -a ."), "a", name)
     assert row["quality"] == "unavailable" and "one at a time" in row["reason"]
+
+
+def test_a_recording_gives_the_same_regions_and_more(tmp_path):
+    file = tmp_path / "run.pmukit"
+    live = stat(f"threads 3 {ONE} work a 4 byte . -stray", "-e", "page-faults", "--record", file)
+    replayed = pmukit("report", "--format", "json", file)
+    assert [(row["name"], row["value"], row["calls"]) for row in replayed.rows(region="a")] == [
+        (row["name"], row["value"], row["calls"]) for row in live.rows(region="a")] != []
+    assert "'stray'" in replayed.output
+    more = pmukit("report", "--format", "json", "--per-thread", "--define",
+                  "half = page\\-faults / 2", file)
+    assert [row["value"] for row in more.rows(region="a", name="half")] == [
+        faults(150), *[faults(50)] * 3]
