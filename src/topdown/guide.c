@@ -171,8 +171,7 @@ static void add_doubt(struct pmk_text *text, const struct pmk_verdict *verdict)
                                            : "No bottleneck can be named: ");
     if (verdict->stop == PMK_STOP_UNCERTAIN)
         pmk_text_printf(text,
-                        "%s leads by less than the error of sharing the counters. Measure for "
-                        "longer, or with --passes.",
+                        "%s leads by less than its error. Measure for longer, or with --passes.",
                         row->name);
     else
         pmk_text_printf(text, "%s %s (%s).", row->name,

@@ -39,7 +39,9 @@ static void add_heading(struct table *table, const struct pmk_result *result,
 
 static void add_bar(struct pmk_text *text, const struct pmk_topdown_node *node)
 {
-    if (!pmk_topdown_is_sound(node))
+    if (node->of_parent)
+        pmk_text_add(text, "of its parent");
+    if (node->of_parent || !pmk_topdown_is_sound(node))
         return;
     double length = (node->percent * BAR_WIDTH / 100) + 0.5;
     size_t filled = length > BAR_WIDTH ? BAR_WIDTH : length > 0 ? (size_t)length : 0;

@@ -78,10 +78,16 @@ static void measure(struct pmk_topdown_node *node)
 {
     const struct pmk_row *row = node->row;
     double factor = pmk_is_percentage(row->unit) ? 1 : 100 / row->metric->scale;
-    if (row->metric->of_parent && node->parent && pmk_topdown_is_sound(node->parent))
+    node->of_parent = row->metric->of_parent;
+    if (node->of_parent && pmk_topdown_is_sound(node) && node->parent &&
+        pmk_topdown_is_sound(node->parent) && !node->parent->of_parent) {
+        node->of_parent = false;
         factor *= node->parent->percent / 100;
+    }
     node->percent = row->value.number * factor;
-    node->margin = row->value.quality == PMUKIT_EXACT ? 0 : row->value.margin * factor;
+    double of_scaling = row->value.quality == PMUKIT_EXACT ? 0 : row->value.margin * factor;
+    double of_repeats = isfinite(row->spread) ? 2 * row->spread * node->percent : 0;
+    node->margin = sqrt((of_scaling * of_scaling) + (of_repeats * of_repeats));
 }
 
 static void list_from(struct pmk_topdown_tree *tree, struct pmk_topdown_node *first, bool show_all)

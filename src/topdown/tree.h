@@ -8,6 +8,7 @@ struct pmk_topdown_node {
     struct pmk_topdown_node *parent, *first_child, *next_sibling;
     int depth;              /* 0 for a root */
     double percent, margin; /* of the whole; NaN where there is no value, or no known margin */
+    bool of_parent;         /* they could be worked out only as shares of its parent */
     bool matters;           /* sound, and over its vendor's threshold or else ours */
     bool visible;           /* worth showing to someone who has not asked for everything */
     bool on_path;           /* the bottleneck, or above it */

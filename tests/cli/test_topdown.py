@@ -174,6 +174,7 @@ def test_a_share_of_a_parent_is_shown_as_one_of_the_whole(tmp_path):
     tree = small_tree(tmp_path, {"backend_bound/memory_bound": 90},
                       memory_bound={"ShareOfParent": "1"})
     assert "tma_memory_bound, at 54.0%" in topdown(TREELESS, *tree).stderr
+    assert "90.0%  of its parent" in topdown(TREELESS, *tree, "--node", "memory_bound").stderr
 
 
 def test_thunderx2_splits_its_stalls_and_says_why_that_is_all():
