@@ -58,15 +58,25 @@ void pmk_text_printf(struct pmk_text *text, const char *format, ...)
 
 static void add_digits(struct pmk_text *text, uint64_t number, int decimals)
 {
-    char digits[24], *end = digits + sizeof digits, *at = end;
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+                                "25262728293031323334353637383940414243444546474849"
+                                "50515253545556575859606162636465666768697071727374"
+                                "75767778798081828384858687888990919293949596979899";
+    int whole = 1 - decimals;
+    for (uint64_t power = 10; whole + decimals < 20 && number >= power; power *= 10)
+        whole++;
+    size_t length = (size_t)(whole < 1 ? 1 : whole) + (size_t)decimals + (decimals > 0);
+    char *at = pmk_text_room(text, length) + length;
+    text->length += length;
     for (int place = 0; place < decimals; place++, number /= 10)
         *--at = (char)('0' + number % 10);
     if (decimals > 0)
         *--at = '.';
-    do
-        *--at = (char)('0' + number % 10);
-    while (number /= 10);
-    pmk_text_add_bytes(text, at, (size_t)(end - at));
+    for (; number >= 100; number /= 100) /* two at a time, as every row has a long count */
+        memcpy(at -= 2, &pairs[2 * (number % 100)], 2);
+    if (number >= 10)
+        at[-2] = pairs[2 * number];
+    at[-1] = pairs[(2 * number) + 1];
 }
 
 void pmk_text_add_unsigned(struct pmk_text *text, uint64_t number)

@@ -5,7 +5,8 @@
 void pmk_text_add_number(struct pmk_text *text, double number)
 {
     double size = fabs(number);
-    if (size >= 1e18 || (size < 0.1 && size != 0)) {
+    /* Nine decimals are too few for a small number, unless it has no more, as a time has not. */
+    if (size >= 1e18 || (size < 0.1 && size != (double)(uint64_t)((size * 1e9) + 0.5) / 1e9)) {
         pmk_text_printf(text, "%.12g", number);
     } else if (size >= 1e12 || size == (double)(uint64_t)size) {
         if (number < 0)

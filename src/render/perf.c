@@ -6,14 +6,6 @@
 #include "render/numbers.h"
 #include "result/places.h"
 
-void pmk_perf_end_field(struct pmk_perf_writer *writer)
-{
-    if (writer->separator_length == 1)
-        pmk_text_add_char(writer->out, *writer->style.separator);
-    else
-        pmk_text_add_bytes(writer->out, writer->style.separator, writer->separator_length);
-}
-
 static void add_csv_text(struct pmk_perf_writer *writer, const char *text)
 {
     struct pmk_text *out = writer->out;
@@ -62,8 +54,13 @@ void pmk_perf_end_line(struct pmk_perf_writer *writer)
 
 void pmk_perf_begin_line(struct pmk_perf_writer *writer, const struct pmk_row *row)
 {
+    pmk_text_add_bytes(writer->out, pmk_text_string(&writer->opening), writer->opening.length);
+    pmk_perf_add_place(writer, row);
+}
+
+void pmk_perf_add_place(struct pmk_perf_writer *writer, const struct pmk_row *row)
+{
     struct pmk_text *out = writer->out;
-    pmk_text_add_bytes(out, pmk_text_string(&writer->opening), writer->opening.length);
     enum pmk_level asked = writer->style.aggregation.level;
     if (asked == PMK_LEVEL_MACHINE)
         return;
@@ -240,6 +237,7 @@ struct pmk_renderer *pmk_perf_renderer_new(struct pmk_arena *arena, const struct
         .notes = {.said = {arena}},
         .scratch = {arena},
         .opening = {arena},
+        .fixed = {arena},
         .figures = style->metric_only ? pmk_figures_new(arena) : nullptr,
     };
     if (writer->is_json)

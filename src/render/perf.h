@@ -19,6 +19,15 @@ struct pmk_perf_writer {
     struct pmk_text opening; /* what each of its lines starts with */
     const struct pmk_scope *first_scope;
     bool has_cgroups;
+    /* The text of each row that is the same in every interval; see perf_rows.c. */
+    struct pmk_text fixed;
+    PMK_LIST(struct pmk_perf_stencil {
+        size_t place; /* these are offsets into `fixed` */
+        size_t naming;
+        size_t end;
+    }) stencils;
+    const struct pmk_row *stencilled_rows;
+    size_t stencilled_shape;
 };
 
 /* A field is followed by its separator, which the end of the line takes back. `key` is as -j has
@@ -26,9 +35,17 @@ struct pmk_perf_writer {
 #define PMK_KEY(name) "\"" name "\" : "
 
 void pmk_perf_begin_line(struct pmk_perf_writer *writer, const struct pmk_row *row);
-void pmk_perf_end_field(struct pmk_perf_writer *writer);
+void pmk_perf_add_place(struct pmk_perf_writer *writer, const struct pmk_row *row);
 void pmk_perf_add_text(struct pmk_perf_writer *writer, const char *key, const char *text);
 void pmk_perf_end_line(struct pmk_perf_writer *writer);
+
+static inline void pmk_perf_end_field(struct pmk_perf_writer *writer)
+{
+    if (writer->separator_length == 1)
+        pmk_text_add_char(writer->out, *writer->style.separator);
+    else
+        pmk_text_add_bytes(writer->out, writer->style.separator, writer->separator_length);
+}
 
 /* A row's metric or ratio as perf writes it. The unit holds until the next call. */
 struct pmk_perf_figure {

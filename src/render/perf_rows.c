@@ -79,18 +79,57 @@ static void add_running(struct pmk_perf_writer *writer, const struct pmk_row *ro
     pmk_text_add_unsigned(writer->out, has_number ? row->running : 0);
     pmk_perf_end_field(writer);
     double percent = has_number ? row->value.coverage * 100 : 100;
-    /* Only an exact count may read as 100. */
-    add_number(writer, PMK_KEY("pcnt-running"), percent < 100 && percent > 99.99 ? 99.99 : percent,
-               2, "");
+    if (percent < 100) { /* only an exact count may read as 100 */
+        add_number(writer, PMK_KEY("pcnt-running"), percent > 99.99 ? 99.99 : percent, 2, "");
+        return;
+    }
+    if (writer->is_json)
+        pmk_text_add(writer->out, PMK_KEY("pcnt-running"));
+    pmk_text_add(writer->out, "100.00");
+    pmk_perf_end_field(writer);
+}
+
+static void add_naming(struct pmk_perf_writer *writer, const struct pmk_row *row)
+{
+    pmk_perf_add_text(writer, PMK_KEY("unit"), row->unit);
+    pmk_perf_add_text(writer, PMK_KEY("event"), name_of(writer, row));
+    add_cgroup(writer, row);
+}
+
+/* Most of a line is the same in every interval, so it is written once and then copied. */
+static void cut_stencils(struct pmk_perf_writer *writer)
+{
+    const struct pmk_result *result = writer->result;
+    if (result->shape && result->shape == writer->stencilled_shape &&
+        result->rows.items == writer->stencilled_rows)
+        return;
+    writer->stencilled_shape = result->shape;
+    writer->stencilled_rows = result->rows.items;
+    struct pmk_text *out = writer->out, *fixed = writer->out = &writer->fixed;
+    writer->stencils.count = fixed->length = 0;
+    (void)pmk_text_string(fixed);
+    PMK_EACH (row, result->rows) {
+        struct pmk_perf_stencil *stencil = pmk_push(fixed->arena, &writer->stencils);
+        stencil->place = fixed->length;
+        if (row->event)
+            pmk_perf_add_place(writer, row);
+        stencil->naming = fixed->length;
+        if (row->event)
+            add_naming(writer, row);
+        stencil->end = fixed->length;
+    }
+    writer->out = out;
 }
 
 static void add_event(struct pmk_perf_writer *writer, const struct pmk_row *row)
 {
-    pmk_perf_begin_line(writer, row);
+    const struct pmk_perf_stencil *stencil =
+        &writer->stencils.items[row - writer->result->rows.items];
+    const char *fixed = writer->fixed.bytes;
+    pmk_text_add_bytes(writer->out, writer->opening.bytes, writer->opening.length);
+    pmk_text_add_bytes(writer->out, fixed + stencil->place, stencil->naming - stencil->place);
     add_count(writer, row);
-    pmk_perf_add_text(writer, PMK_KEY("unit"), row->unit);
-    pmk_perf_add_text(writer, PMK_KEY("event"), name_of(writer, row));
-    add_cgroup(writer, row);
+    pmk_text_add_bytes(writer->out, fixed + stencil->naming, stencil->end - stencil->naming);
     if (writer->style.repeated)
         add_number(writer, PMK_KEY("variance"), row->spread * 100, 2, writer->is_json ? "" : "%");
     add_running(writer, row);
@@ -150,14 +189,15 @@ static void add_event_line(struct pmk_perf_writer *writer, const struct pmk_row 
                                                     "stalled cycles per insn", 2});
         end_line(writer, row->stalls_per_instruction, nullptr);
     }
-    pmk_perf_add_comments(writer, row);
+    if (row->caveat || row->ratio_unit || row->value.quality != PMUKIT_EXACT)
+        pmk_perf_add_comments(writer, row);
 }
 
 /* Whether a metric goes on the line of the event before it. */
 static bool shares_line(const struct pmk_perf_writer *writer, const struct pmk_row *event,
                         const struct pmk_row *metric)
 {
-    if (!metric->metric || !metric->shown || metric->scope != event->scope || has_ratio(event) ||
+    if (!metric->shown || metric->scope != event->scope || has_ratio(event) ||
         metric->value.quality == PMUKIT_UNAVAILABLE || !pmk_equal(metric->pmu, event->pmu))
         return false;
     PMK_EACH (input, metric->metric->inputs)
@@ -204,13 +244,14 @@ void pmk_perf_add_rows(struct pmk_perf_writer *writer)
 {
     const struct pmk_result *result = writer->result;
     const struct pmk_row *end = result->rows.items + result->rows.count, *heading = nullptr;
+    cut_stencils(writer);
     bool with_inputs = shows_inputs(result->query);
     const char *kind = nullptr; /* of core, as the lines above tell it */
     for (const struct pmk_row *row = result->rows.items; row != end; row++) {
         if (row->event && (row->shown || with_inputs) &&
             !(writer->style.hide_zeros && pmk_is_zero_event(row))) {
             kind = row->pmu;
-            if (row + 1 != end && shares_line(writer, row, row + 1)) {
+            if (row + 1 != end && row[1].metric && shares_line(writer, row, row + 1)) {
                 add_event(writer, row);
                 end_with_metric(writer, row + 1, false);
                 pmk_perf_add_comments(writer, row++);

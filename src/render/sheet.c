@@ -34,6 +34,13 @@ struct pmk_sheet *pmk_sheet_new(struct pmk_arena *arena, enum pmk_format format,
  * split at semicolons and tabs too, so those are quoted as commas are. */
 static void add_csv_text(struct pmk_text *out, const char *text)
 {
+    size_t plain = 0;
+    while (text[plain] > '"' && text[plain] < 0x7f && text[plain] != ',' && text[plain] != ';')
+        plain++;
+    if (!text[plain] && (*text >= 'A' || !*text)) { /* as nearly every cell is */
+        pmk_text_add_bytes(out, text, plain);
+        return;
+    }
     char first = text[strspn(text, " ")];
     bool is_formula = first && strchr("=+-@", first);
     if (!is_formula && !strpbrk(text, ",;\"")) {

@@ -8,6 +8,7 @@ struct pmk_evaluator {
     struct pmk_arena *arena; /* of the mapping and the rows; cleared when the layout grows */
     struct pmk_mapping mapping;
     size_t sites; /* that it was made for */
+    size_t shapes;
     struct pmk_result result;
 };
 
@@ -103,6 +104,7 @@ static void make_rows(struct pmk_evaluator *evaluator, pmk_tallies tallies)
         rows[i] = mapping->recipes.items[i]->row;
     }
     evaluator->result = (struct pmk_result){.query = query, .rows = {rows, count, count}};
+    evaluator->shapes++;
     evaluator->sites = evaluator->layout->sites.count;
 }
 
@@ -149,6 +151,7 @@ struct pmk_result *pmk_evaluate(struct pmk_evaluator *evaluator, const struct pm
         .has_cpu_times = sample->has_cpu_times,
         .runs = 1,
         .rows = evaluator->result.rows,
+        .shape = evaluator->shapes,
     };
     return &evaluator->result;
 }

@@ -55,6 +55,8 @@ struct pmk_result {
     const char *region;            /* null unless the rows are of a marked region of the program */
     uint64_t calls;                /* of that region */
     PMK_LIST(struct pmk_row) rows;
+    /* While this and the rows' address stay the same, only their values change. 0 promises nothing. */
+    size_t shape;
 };
 
 /* How counters are added up into rows. Zeroed, it gives one total for each event and metric. */
