@@ -5,10 +5,16 @@ list(TRANSFORM commands REPLACE ".*/(.+)\\.c$" "PMK_COMMAND(\\1)\n")
 list(JOIN commands "" commands)
 file(CONFIGURE OUTPUT generated/commands.inc CONTENT "${commands}")
 
-pmukit_sources(sources cli record accelerator traffic topdown)
+pmukit_sources(sources cli record accelerator traffic topdown page)
 list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.c$")
 add_library(pmukit_cli STATIC ${sources})
 target_link_libraries(pmukit_cli PUBLIC pmukit_vendor pmukit_static)
+
+find_path(PMUKIT_DYGRAPHS dygraph.min.js PATHS /usr/share/javascript/dygraphs
+          NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+set_property(SOURCE src/page/page.c PROPERTY COMPILE_DEFINITIONS
+    "PMK_CHART_SCRIPT=\"${PMUKIT_DYGRAPHS}/dygraph.min.js\""
+    "PMK_CHART_STYLE=\"${PMUKIT_DYGRAPHS}/dygraph.min.css\"")
 
 add_executable(pmukit src/cli/main.c)
 target_link_libraries(pmukit PRIVATE pmukit_cli)

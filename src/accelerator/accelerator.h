@@ -13,10 +13,12 @@
 /* One or more launches of one kernel. */
 struct pmk_launches;
 
+/* Whether the file begins as a buffer does, or as one that was never written. */
+bool pmk_launches_recognise(const char *path);
+
 /* Reads a buffer for each launch. `query` is on PMK_ACCELERATOR_MACHINE and has what the user asked
  * for; if that is nothing, all that the buffers can give is added. What the user should know goes
- * into its notes. A `clock_mhz` of 0 leaves the clock to the buffers. A file that is no buffer at
- * all gets a message that also serves for one that is no recording. */
+ * into its notes. A `clock_mhz` of 0 leaves the clock to the buffers. */
 [[nodiscard]] bool pmk_launches_open(struct pmk_arena *arena, pmk_strings paths, double clock_mhz,
                                      struct pmk_query *query, struct pmk_launches **launches,
                                      struct pmk_error *error);

@@ -1,30 +1,50 @@
 #include "accelerator/buffer.h"
 
+#include "accelerator/accelerator.h"
 #include "base/file.h"
 #include "base/strings.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static constexpr size_t LARGEST_BUFFER = 512 << 20; /* 1,024 regions on every hart need 297 MB */
 
 static bool is_blank(const unsigned char *bytes, size_t size)
 {
-    size_t looked_at = size < PMUKIT_ETSOC1_LINE ? size : PMUKIT_ETSOC1_LINE;
-    return !size || memcmp(bytes, bytes + 1, looked_at - 1) == 0;
+    return size >= PMUKIT_ETSOC1_LINE && memcmp(bytes, bytes + 1, PMUKIT_ETSOC1_LINE - 1) == 0;
+}
+
+static bool has_magic(const void *bytes, size_t size)
+{
+    const uint64_t magic = PMUKIT_ETSOC1_MAGIC;
+    return size >= sizeof magic && memcmp(bytes, &magic, sizeof magic) == 0;
+}
+
+/* A pipe is left unread: it can be read only once, and may be a recording. */
+bool pmk_launches_recognise(const char *path)
+{
+    unsigned char start[PMUKIT_ETSOC1_LINE];
+    struct stat status;
+    int fd =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return false;
+    ssize_t size = read(fd, start, sizeof start);
+    close(fd);
+    return size > 0 && (has_magic(start, (size_t)size) || is_blank(start, (size_t)size));
 }
 
 static bool check_header(const void *bytes, size_t size, struct pmk_error *error)
 {
     const struct pmukit_etsoc1_header *header = bytes;
-    const uint64_t magic = PMUKIT_ETSOC1_MAGIC;
-    if (size == 0)
-        return pmk_fail(error, EINVAL, "the file is empty");
-    if (memcmp(bytes, &magic, size < sizeof magic ? size : sizeof magic) != 0) {
+    if (!has_magic(bytes, size)) {
         if (is_blank(bytes, size))
             return pmk_fail(error, EINVAL,
                             "this buffer was never written; the launch's first hart must call "
                             "pmukit_etsoc1_attach, and the dump must come after the kernel ends");
-        return pmk_fail(error, EINVAL, "neither a pmukit recording nor an ET-SoC-1 buffer");
+        return pmk_fail(error, EINVAL, "this is not an ET-SoC-1 buffer");
     }
     if (size < sizeof *header)
         return pmk_fail(error, EINVAL, "the buffer is cut short, within its header");

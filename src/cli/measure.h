@@ -36,6 +36,14 @@ struct pmk_view {
                                      const struct pmk_query *query, const struct pmk_style *style);
 };
 
+/* The `renderer` of a view that shows its results in some other way. */
+static inline struct pmk_renderer *pmk_view_prints_nothing(struct pmk_view *, struct pmk_arena *,
+                                                           const struct pmk_query *,
+                                                           const struct pmk_style *)
+{
+    return nullptr;
+}
+
 /* Sees a measurement as it goes. Any member may be null. A failure ends the measurement in good
  * order: the workload is stopped and the counts so far are shown. */
 struct pmk_observer {
@@ -135,6 +143,7 @@ enum pmk_option_sets : unsigned {
     PMK_LAYOUT_OPTIONS = 1 << 6,   /* perf stat's: -x -j --metric-only --table ... */
     PMK_ALL_OPTIONS = (1 << 7) - 1,
     PMK_MACHINE_OPTION = 1 << 7, /* --machine; such a machine can be planned for, but not run on */
+    PMK_RECORD_OPTION = 1 << 9,  /* --record without the other options of a run */
     PMK_OWN_OPERANDS = 1 << 8,   /* operands are not a command, and stay in cli->arguments */
 };
 

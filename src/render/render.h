@@ -17,6 +17,7 @@ struct pmk_style {
     struct pmk_aggregation aggregation;
     const char *separator; /* of -x */
     const char *subject;   /* what was measured: "'gzip -k file'", "'system wide'" */
+    const char *part_title, *members_title; /* in place of the level's name and "cpus"; or null */
     bool colour, plain_numbers, metric_only, hide_zeros, no_csv_summary, clear_screen;
     bool repeated, list_runs; /* -r; --table */
     bool verbose;

@@ -38,11 +38,11 @@ static void add_place(struct table *table, const struct pmk_row *row)
         pmk_grid_reserve(grid, TIME_WIDTH);
     }
     if (level != PMK_LEVEL_MACHINE)
-        pmk_grid_add(grid, PMK_LEFT, colour, row ? row->scope->label : pmk_level_name(level));
+        pmk_grid_add(grid, PMK_LEFT, colour, row ? row->scope->label : table->style.part_title ?: pmk_level_name(level));
     if (pmk_level_groups_cpus(level)) {
         struct pmk_text *cpus = pmk_grid_cell(grid, PMK_RIGHT, colour);
         if (!row)
-            pmk_text_add(cpus, "cpus");
+            pmk_text_add(cpus, table->style.members_title ?: "cpus");
         else if (row->scope->cpus.count)
             pmk_text_add_unsigned(cpus, row->scope->cpus.count);
     }

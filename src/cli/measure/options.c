@@ -199,6 +199,10 @@ static const struct pmk_option runs[] = {
     {0, "regions", "on|only|off",
      "count the regions that the program marks; 'only' gives them every hardware counter",
      CALL(take_regions)},
+    {},
+};
+
+static const struct pmk_option record[] = {
     {0, "record", "FILE", "also keep the raw counts, for 'pmukit report' and 'pmukit compare'",
      PMK_OPTION_STRING, FIELD(output.record)},
     {},
@@ -250,6 +254,7 @@ const struct pmk_option_set *pmk_measure_option_sets(struct pmk_measure *measure
         {PMK_SPLIT_OPTIONS, {"How to add up", split, measure}},
         {PMK_INTERVAL_OPTIONS, {"When to count", intervals, measure}},
         {PMK_RUN_OPTIONS, {"When to count", runs, measure}},
+        {PMK_RUN_OPTIONS | PMK_RECORD_OPTION, {"Output", record, measure}},
         {PMK_OUTPUT_OPTIONS, {"Output", output, measure}},
         {PMK_LAYOUT_OPTIONS, {"Output", layouts, measure}},
     };

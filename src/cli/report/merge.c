@@ -140,7 +140,7 @@ bool pmk_report_merge(struct pmk_report *report, struct pmk_error *error)
     measure->where.cpus = merging.first.recording->occasion.cpu_list;
     measure->when.interval = 0;
     enum pmk_format format = measure->style.format;
-    if (measure->view != &report->view || format == PMK_FORMAT_PERF_CSV ||
+    if (measure->view != &report->view || report->html || format == PMK_FORMAT_PERF_CSV ||
         format == PMK_FORMAT_PERF_JSON)
         return show_totals(&merging, all, error);
     struct pmk_text text = {arena};

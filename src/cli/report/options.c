@@ -84,6 +84,13 @@ static const struct pmk_option own_options[] = {
      PMK_OPTION_ON, FIELD(per_machine)},
     {0, "no-metric-only", nullptr, "show a row for each value, even if the live run did not",
      PMK_OPTION_ON, FIELD(with_events)},
+    {0, "html", "FILE", "write one page that works offline, with findings and charts",
+     PMK_OPTION_STRING, FIELD(html)},
+    {0, "per-shire", nullptr, "split an ET-SoC-1 buffer by shire", PMK_OPTION_ON, FIELD(per_shire)},
+    {0, "per-neighbourhood", nullptr, "split it by neighbourhood", PMK_OPTION_ON,
+     FIELD(per_neighbourhood)},
+    {0, "clock", "MHZ", "its Minions' clock, in place of the one in the buffer", PMK_OPTION_NUMBER,
+     FIELD(clock_mhz), 1, 10'000},
     {0, "definitions", "DIR", "also use the metrics and groups in this folder", PMK_OPTION_STRINGS,
      FIELD(knowledge.definitions)},
     {0, "catalog", "FILE", "also use the names of this catalog that the recording lacks",
@@ -147,5 +154,10 @@ bool pmk_report_parse(struct pmk_cli *cli, struct pmk_report *report, struct pmk
         return pmk_fail_usage(cli, error, "give only one of -A and the --per-* options");
     if (report->to && report->from >= report->to)
         return pmk_fail_usage(cli, error, "--start must come before --end");
-    return pmk_report_spare_inputs(measure, report->paths, error);
+    if (report->html && (measure->output.path || report->as || measure->style.format))
+        return pmk_fail_usage(cli, error,
+                              "--html takes no -o, --as or other format: the page "
+                              "has every view that the recording allows");
+    return pmk_report_spare_inputs(measure, report->html ? report->html : measure->output.path,
+                                   report->paths, error);
 }

@@ -21,6 +21,13 @@ struct pmk_report {
     bool summary, per_machine, with_events;
     struct pmk_aggregation aggregation;
     bool has_aggregation;
+    long clock_mhz;
+    bool per_shire, per_neighbourhood;
+    const char *html;
+
+    /* For --html. */
+    struct pmk_page *page;
+    struct pmk_observer *collector;
 };
 
 /* Parses the command line into a zeroed report. */
@@ -53,12 +60,30 @@ struct pmk_report_source {
 /* Says on standard error that a file was cut or damaged, unless a table on the terminal will. */
 void pmk_report_tell_flaws(struct pmk_measure *measure, const struct pmk_replay *replay);
 
-/* Fails if -o names one of the files, which would be lost. */
-[[nodiscard]] bool pmk_report_spare_inputs(struct pmk_measure *measure, pmk_strings paths,
-                                           struct pmk_error *error);
+/* Fails if the file to be written, which may be null, is one of these, which would be lost. */
+[[nodiscard]] bool pmk_report_spare_inputs(struct pmk_measure *measure, const char *written,
+                                           pmk_strings paths, struct pmk_error *error);
 
 /* The totals and the spread of all the report's files. */
 [[nodiscard]] bool pmk_report_merge(struct pmk_report *report, struct pmk_error *error);
+
+/* The report's files as ET-SoC-1 buffers. */
+[[nodiscard]] bool pmk_report_buffers(struct pmk_report *report, struct pmk_error *error);
+
+/* Opens them with what the measure's options ask for. */
+struct pmk_launches;
+[[nodiscard]] bool pmk_report_open_buffers(struct pmk_measure *measure, pmk_strings paths,
+                                           long clock_mhz, struct pmk_query **query,
+                                           struct pmk_launches **launches, struct pmk_error *error);
+
+/* The steps of --html. After the first, what is shown goes to the page. The middle two are for a
+ * single recording, before and after its totals are shown. */
+void pmk_report_begin_page(struct pmk_report *report);
+void pmk_report_aim_at_page(const struct pmk_report *report, struct pmk_report_source *source);
+[[nodiscard]] bool pmk_report_add_charts(struct pmk_report *report,
+                                         const struct pmk_report_source *source,
+                                         struct pmk_error *error);
+[[nodiscard]] bool pmk_report_write_page(struct pmk_report *report, struct pmk_error *error);
 
 /* The commands that have a view, ending with null. */
 const struct pmk_command *const *pmk_report_commands(struct pmk_arena *arena);

@@ -239,16 +239,16 @@ void pmk_report_tell_flaws(struct pmk_measure *measure, const struct pmk_replay 
             pmk_cli_tell(measure->cli, *flaw);
 }
 
-bool pmk_report_spare_inputs(struct pmk_measure *measure, pmk_strings paths,
+bool pmk_report_spare_inputs(struct pmk_measure *measure, const char *written, pmk_strings paths,
                              struct pmk_error *error)
 {
     struct stat output, input;
-    if (!measure->output.path || stat(measure->output.path, &output) != 0)
+    if (!written || stat(written, &output) != 0)
         return true;
     PMK_EACH (path, paths)
         if (stat(*path, &input) == 0 && S_ISREG(input.st_mode) && input.st_dev == output.st_dev &&
             input.st_ino == output.st_ino)
-            return pmk_fail_usage(measure->cli, error, "-o %s would overwrite the recording",
-                                  measure->output.path);
+            return pmk_fail_usage(measure->cli, error, "writing %s would overwrite the recording",
+                                  written);
     return true;
 }
