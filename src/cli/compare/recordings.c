@@ -133,7 +133,7 @@ bool pmk_compare_recordings(struct pmk_compare *compare, struct pmk_error *error
     if (!begin_report(&reading, error))
         return false;
     for (size_t side = 0; side < compare->sides.count; side++)
-        if (!pmk_report_spare_inputs(compare->measure, compare->sides.items[side], error))
+        if (!pmk_report_spare_inputs(compare->measure, compare->measure->output.path, compare->sides.items[side], error))
             return false;
     for (size_t side = 0; side < compare->sides.count; side++)
         PMK_EACH (path, compare->sides.items[side])
