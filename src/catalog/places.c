@@ -48,6 +48,28 @@ static void add_own_folders(struct pmk_arena *arena, pmk_strings *folders)
     }
 }
 
+/* Null if the folder has none. */
+static const char *catalog_in(struct pmk_arena *arena, const char *folder)
+{
+    const char *path = folder ? pmk_format(arena, "%s/" PMK_CATALOG_FILE, folder) : nullptr;
+    return path && access(path, F_OK) == 0 ? path : nullptr;
+}
+
+bool pmk_catalog_locate_installed(struct pmk_arena *arena, struct pmk_catalog **catalog,
+                                  struct pmk_error *error)
+{
+    *catalog = nullptr;
+    pmk_strings folders = {};
+    add_own_folders(arena, &folders);
+    *pmk_push(arena, &folders) = PMK_INSTALLED_DATA;
+    PMK_EACH (folder, folders) {
+        const char *path = catalog_in(arena, *folder);
+        if (path)
+            return pmk_catalog_map(arena, path, catalog, error);
+    }
+    return true;
+}
+
 bool pmk_catalog_locate(struct pmk_arena *arena, const char *path, struct pmk_catalog **catalog,
                         struct pmk_error *error)
 {
@@ -57,16 +79,7 @@ bool pmk_catalog_locate(struct pmk_arena *arena, const char *path, struct pmk_ca
     path = secure_getenv("PMUKIT_CATALOG");
     if (path && *path)
         return pmk_catalog_map(arena, path, catalog, error) || pmk_fail_at(error, "PMUKIT_CATALOG");
-    pmk_strings folders = {};
-    const char *updated = pmk_user_data_folder(arena);
-    if (updated)
-        *pmk_push(arena, &folders) = updated;
-    add_own_folders(arena, &folders);
-    *pmk_push(arena, &folders) = PMK_INSTALLED_DATA;
-    PMK_EACH (folder, folders) {
-        path = pmk_format(arena, "%s/" PMK_CATALOG_FILE, *folder);
-        if (access(path, F_OK) == 0)
-            return pmk_catalog_map(arena, path, catalog, error);
-    }
-    return true;
+    path = catalog_in(arena, pmk_user_data_folder(arena));
+    return path ? pmk_catalog_map(arena, path, catalog, error)
+                : pmk_catalog_locate_installed(arena, catalog, error);
 }

@@ -14,3 +14,8 @@ const char *pmk_user_config_folder(struct pmk_arena *arena);
  * places. Only in the last case may there be none, and then `catalog` is left null. */
 [[nodiscard]] bool pmk_catalog_locate(struct pmk_arena *arena, const char *path,
                                       struct pmk_catalog **catalog, struct pmk_error *error);
+
+/* The same for the catalog that came with this build or installation, whatever the user has. */
+[[nodiscard]] bool pmk_catalog_locate_installed(struct pmk_arena *arena,
+                                                struct pmk_catalog **catalog,
+                                                struct pmk_error *error);

@@ -50,6 +50,13 @@ struct pmk_corrector *pmk_corrector_new(struct pmk_resolver *resolver)
     return corrector;
 }
 
+/* The same formula can be right with one ScaleUnit and faulty with another. */
+static bool suits_scale(const struct rule *rule, const struct pmk_metric_def *def)
+{
+    const char *scale = pmk_attribute(rule->record->attributes, "FaultyScale");
+    return !scale || pmk_read_double(scale, nullptr) == def->scale;
+}
+
 static bool is_variable(const struct pmk_formula *formula)
 {
     return formula->name && formula->name[0] == '?';
@@ -122,7 +129,7 @@ const struct pmk_correction *pmk_corrector_apply(struct pmk_corrector *corrector
     struct pmk_resolver *resolver = corrector->resolver;
     PMK_EACH (rule, corrector->rules) {
         corrector->captures.count = 0;
-        if (!pmk_name_matches(rule->metrics, def->name) ||
+        if (!pmk_name_matches(rule->metrics, def->name) || !suits_scale(rule, def) ||
             !parse_side(resolver, rule->record, "Faulty", &rule->faulty) ||
             !matches(corrector, rule, rule->faulty, *formula) ||
             !parse_side(resolver, rule->record, "Right", &rule->right))
