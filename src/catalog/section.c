@@ -166,6 +166,19 @@ static size_t first_block_for(const struct pmk_section *section, const char *key
     return low;
 }
 
+static size_t first_not_before(const struct pmk_block *block, const char *key)
+{
+    size_t low = 0, high = block->items.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (pmk_compare_keys(block->items.items[middle].key, key) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 /* As pmk_compare_keys, but with `prefix` every key that begins with the wanted one equals it. */
 static int compare_with_wanted(const char *key, const char *wanted, bool prefix)
 {
@@ -187,12 +200,10 @@ void pmk_catalog_find(struct pmk_catalog_table *table, enum pmk_section_kind kin
             break;
         if (!block->items.count)
             decode_block(table, kind, block);
-        PMK_EACH (item, block->items) {
-            int order = compare_with_wanted(item->key, key, prefix);
-            if (order > 0)
+        for (size_t at = first_not_before(block, key); at < block->items.count; at++) {
+            if (compare_with_wanted(block->items.items[at].key, key, prefix) != 0)
                 break;
-            if (order == 0)
-                *pmk_push(arena, found) = item;
+            *pmk_push(arena, found) = &block->items.items[at];
         }
     }
     if (table->catalog->damaged)
