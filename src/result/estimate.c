@@ -174,6 +174,9 @@ static void scale_up(struct pmk_estimator *estimator, struct pmk_tally *tally,
         .quality = PMUKIT_SCALED,
     };
     pmk_estimator_bound(estimator, rota, tally);
+    /* The CPU was idle in all of its turns, so it may have come in every cycle of the others. */
+    if (rota && pool->amounts.cycles <= 0)
+        tally->value.margin += rota->anchored.cycles * pool->enabled / rota->anchored.time;
 }
 
 static void estimate(struct pmk_estimator *estimator, struct pmk_tally *tally, uint32_t first,

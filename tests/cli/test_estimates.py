@@ -92,3 +92,22 @@ def test_a_ratio_within_one_group_is_surer_than_one_across_groups(tmp_path):
     together, apart = (stat(workload, tmp_path, *words, *more)["share"]
                        for more in ([], ["--metric-no-group"]))
     assert together["high"] - together["low"] < (apart["high"] - apart["low"]) / 2
+
+
+def test_a_group_that_saw_only_idle_time_does_not_claim_a_sure_zero(tmp_path):
+    workload = workloads.Workload("steady", 1, [])
+    idle = len(workload.states) - 1
+    workload.lines = [[state if ms // workloads.TICK_MS % 10 < 5 else idle
+                       for ms, state in enumerate(workload.lines[0])]]
+    workload.target = ["-C", "0"]
+    truth = stat(workload, tmp_path, *LEVELS, multiplex=False)
+    zeros = [row for row in stat(workload, tmp_path, *LEVELS).values() if row["value"] == 0]
+    assert zeros and all(row["high"] >= truth[row["name"]]["value"] for row in zeros)
+
+
+def test_passes_that_do_different_work_are_pointed_out(tmp_path):
+    slow_once = f"test -e {tmp_path}/seen || {{ sleep 1; touch {tmp_path}/seen; }}"
+    words = ["stat", "--passes", "-M", "TopdownL1", "--", "sh", "-c"]
+    varied = pmukit(*words, slow_once, machine=workloads.MACHINE, real_time=True).stderr
+    assert "different amounts of work: pass 1" in varied and "more instructions" in varied
+    assert "different amounts" not in pmukit(*words, ":", machine=workloads.MACHINE).stderr
