@@ -14,6 +14,7 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 from statistics import mean
+from typing import Any
 
 from harness import PMUKIT, Command, lean_perf, on_machine, print_row
 from workloads import KINDS, MACHINE, Numbers, Workload
@@ -22,12 +23,15 @@ LEVELS = "TopdownL1,TopdownL2,TopdownL3"
 SEEDS = 60
 HELD_OUT_KIND = "phased"
 
+Rows = list[dict[str, Any]]
+Samples = dict[str, list[Any]]
+
 
 def is_held_out(kind: str, seed: int) -> bool:
     return kind == HELD_OUT_KIND or seed % 2 == 1
 
 
-def rows_of(command: Command, environment: dict[str, str], multiplex: bool = True) -> list[dict]:
+def rows_of(command: Command, environment: dict[str, str], multiplex: bool = True) -> Rows:
     settings = {**os.environ, **environment, "FAKEPMU_MULTIPLEX": str(int(multiplex))}
     text = subprocess.run([*command, "--", "true"], env=settings, check=True, text=True,
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT).stdout
@@ -35,12 +39,12 @@ def rows_of(command: Command, environment: dict[str, str], multiplex: bool = Tru
     return [json.loads(line) for line in lines if line.startswith("{")]
 
 
-def perf_values(rows: list[dict]) -> Numbers:
+def perf_values(rows: Rows) -> Numbers:
     return {row["metric-unit"].split()[-1]: float(row["metric-value"]) for row in rows
             if "tma_" in row.get("metric-unit", "") and row["metric-value"] != "NaN"}
 
 
-def values(rows: list[dict]) -> Numbers:
+def values(rows: Rows) -> Numbers:
     return {row["name"]: row["value"] for row in rows if row.get("value") is not None}
 
 
@@ -52,21 +56,20 @@ def rotation_length(stat: Command, log: Path) -> int:
     return len({fields[7] for fields in opens if fields[0] == "cpu" and fields[-1] != "n"})
 
 
-def held(rows: list[dict], truth: Numbers) -> list[bool]:
+def held(rows: Rows, truth: Numbers) -> list[bool]:
     """For each scaled value, whether its interval has the truth in it."""
     return [row["low"] <= truth[row["name"]] <= row["high"] for row in rows
             if row.get("name") in truth and row["value"] is not None and row["coverage"] < 1]
 
 
-def bottleneck(rows: list[dict]) -> str | None:
+def bottleneck(rows: Rows) -> str | None:
     return next((row["name"] for row in reversed(rows) if row.get("bottleneck")), None)
 
 
-def try_workload(workload: Workload, perf: str, story: Path) -> dict[str, list]:
+def try_workload(workload: Workload, perf: str, story: Path) -> Samples:
     told = workload.tell(story)
-    stat = [PMUKIT, "stat", "--format", "json", *workload.target]
-    truth = {name: value for name, value in values(rows_of([*stat, "-M", LEVELS], told, False)).items()
-             if name.startswith("tma_")}
+    stat = [str(PMUKIT), "stat", "--format", "json", *workload.target]
+    truth = values(rows_of([*stat, "-M", LEVELS], told, multiplex=False))
     for name, value in workload.true_level_1().items():
         assert abs(truth[name] - value) < 0.01, f"{name} is {truth[name]}, not {value}"
 
@@ -77,7 +80,7 @@ def try_workload(workload: Workload, perf: str, story: Path) -> dict[str, list]:
     common = [name for name in truth if name in ours and name in theirs]
     in_passes = values(rows_of([*stat, "--passes", "-M", LEVELS], told))
     events = rows_of([*stat, "-e", ",".join(workload.events()[-20:])], told)
-    topdown = [PMUKIT, "topdown", "--format", "json", "--level", "3", *workload.target]
+    topdown = [str(PMUKIT), "topdown", "--format", "json", "--level", "3", *workload.target]
     true_bottleneck = bottleneck(rows_of(topdown, told, False))
     return {
         # No share can be more than 100 points out, so wilder values count as that.
@@ -93,7 +96,7 @@ def try_workload(workload: Workload, perf: str, story: Path) -> dict[str, list]:
     }
 
 
-def report(what: str, found: dict[str, list]) -> None:
+def report(what: str, found: Samples) -> None:
     figures = {name: mean(samples) for name, samples in found.items()}
     ours, theirs = figures["our errors"], figures["perf's errors"]
     print_row(f"Simulated multiplexing, {what}: mean error of levels 1 to 3", f"{ours:.2f} points",
@@ -113,7 +116,7 @@ def simulate(perf: str, options: list[str]) -> None:
     chosen = [(kind, seed) for kind in KINDS for seed in range(SEEDS)
               if is_held_out(kind, seed) != ("--tuning" in options)]
     whole = f"{len(chosen)} workloads"
-    found: dict[str, dict[str, list]] = defaultdict(lambda: defaultdict(list))
+    found: dict[str, Samples] = defaultdict(lambda: defaultdict(list))
     with tempfile.TemporaryDirectory() as folder:
         rotations = [rotation_length([tool, "stat"], Path(folder, "log"))
                      for tool in (str(PMUKIT), perf)]

@@ -167,7 +167,7 @@ static bool measure(struct pmk_arena *arena, struct subject *subject, struct pmk
     return true;
 }
 
-typedef PMK_LIST(struct subject) subjects;
+typedef PMK_LIST(struct subject *) subjects;
 
 static subjects find_subjects(struct pmk_arena *arena, const struct pmk_query *query,
                               const struct pmk_plan_options *options)
@@ -181,13 +181,12 @@ static subjects find_subjects(struct pmk_arena *arena, const struct pmk_query *q
             if (pmu->kind == PMK_PMU_SOFTWARE)
                 continue;
             const char *key = pmu->kind == PMK_PMU_CORE ? pmu->name : pmu->family;
-            bool is_new;
-            struct pmk_map_entry *entry = pmk_map_put(&by_family, key, strlen(key), &is_new);
-            if (is_new) {
-                entry->index = all.count;
-                pmk_push(arena, &all)->bank.pmu = pmu;
+            struct pmk_map_entry *entry = pmk_map_put(&by_family, key, strlen(key), nullptr);
+            struct subject *subject = entry->pointer;
+            if (!subject) {
+                entry->pointer = subject = *pmk_push(arena, &all) = pmk_new(arena, struct subject);
+                subject->bank.pmu = pmu;
             }
-            struct subject *subject = &all.items[entry->index];
             if (subject->bank.pmu != pmu)
                 continue;
             *pmk_push(arena, &subject->members) = (struct pmk_member){index, encoding};
@@ -205,7 +204,8 @@ bool pmk_capacity_plan(struct pmk_arena *arena, struct pmk_query *query,
     struct pmk_plan_options informed = *options;
     informed.capacities = (pmk_capacities){};
     subjects all = find_subjects(arena, query, options);
-    PMK_EACH (subject, all) {
+    PMK_EACH (each, all) {
+        struct subject *subject = *each;
         if (subject->grouped < 2)
             continue;
         if (!pmk_bank_load(&query->resolver, subject->members.items[0].encoding, (pmk_capacities){},

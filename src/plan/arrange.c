@@ -21,11 +21,12 @@ static bool fit_at_once(pmk_units units, struct pmk_load load)
 /* Takes the loose units out of the draft. */
 static pmk_units take_loose(struct pmk_draft *draft)
 {
-    pmk_units loose = {};
+    pmk_units loose = {pmk_array(draft->arena, struct pmk_unit, draft->units.count), 0,
+                       draft->units.count};
     size_t kept = 0;
     PMK_EACH (unit, draft->units) {
         if (unit->loose)
-            *pmk_push(draft->arena, &loose) = *unit;
+            loose.items[loose.count++] = *unit;
         else
             draft->units.items[kept++] = *unit;
     }
@@ -146,6 +147,8 @@ static void fill_spare_counters(struct pmk_draft *draft, pmk_units loose, pmk_bi
 static void add_packed(struct pmk_draft *draft, pmk_units loose, const struct pmk_load *base,
                        const char *why)
 {
+    if (!loose.count)
+        return;
     pmk_bins bins = pmk_pack(draft, loose, base);
     if (draft->anchors.count && !draft->planner->options->no_merge)
         fill_spare_counters(draft, loose, bins, base);

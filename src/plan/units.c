@@ -214,7 +214,7 @@ static bool add_singles(struct pmk_draft *draft, pmk_items singles, struct pmk_e
 bool pmk_draft_make_units(struct pmk_draft *draft, struct pmk_error *error)
 {
     struct pmk_map place_of_braces = {draft->arena};
-    PMK_LIST(pmk_items) braced = {};
+    PMK_LIST(pmk_items *) braced = {};
     pmk_items singles = {};
     pmk_items opened_once = {};
     PMK_EACH (member, draft->members) {
@@ -226,18 +226,16 @@ bool pmk_draft_make_units(struct pmk_draft *draft, struct pmk_error *error)
         size_t braces = pmk_item_event(draft, item)->braces;
         pmk_items *list = &singles;
         if (braces) {
-            bool is_new;
-            auto entry = pmk_map_put(&place_of_braces, &braces, sizeof braces, &is_new);
-            if (is_new) {
-                entry->index = braced.count;
-                *pmk_push(draft->arena, &braced) = (pmk_items){};
-            }
-            list = &braced.items[entry->index];
+            auto entry = pmk_map_put(&place_of_braces, &braces, sizeof braces, nullptr);
+            list = entry->pointer;
+            if (!list)
+                entry->pointer = list = *pmk_push(draft->arena, &braced) =
+                    pmk_new(draft->arena, pmk_items);
         }
         *pmk_push(draft->arena, list) = item;
     }
     PMK_EACH (items, braced)
-        if (!add_braces(draft, *items, &singles, error))
+        if (!add_braces(draft, **items, &singles, error))
             return false;
     return add_singles(draft, singles, error);
 }

@@ -5,6 +5,9 @@
 /* The kernel's times for a task's kinds of core add up to within this share of the whole. */
 constexpr double TIME_SLACK = 1e-3;
 
+/* As a share of the cycles at all sites. */
+constexpr double NEGLIGIBLE = 0.01;
+
 static const struct pmk_reading *reading_of(const struct pmk_sample *sample, uint32_t counter)
 {
     static const struct pmk_reading not_yet_open = {};
@@ -32,6 +35,7 @@ static struct pmk_amounts amounts_of(const struct pmk_turn *turn, const struct p
 
 static void sum_turns(struct pmk_estimator *estimator, const struct pmk_sample *sample)
 {
+    estimator->cycles = 0;
     PMK_EACH (rota, estimator->rotas)
         *rota = (struct pmk_rota){rota->site, rota->pass, rota->roams, rota->kin};
     PMK_EACH (turn, estimator->turns) {
@@ -47,6 +51,7 @@ static void sum_turns(struct pmk_estimator *estimator, const struct pmk_sample *
         rota->has_constant |= turn->group->coverage >= 1;
         rota->anchored.time += turn->amounts.time;
         rota->anchored.cycles += turn->amounts.cycles;
+        estimator->cycles += turn->amounts.cycles;
         rota->anchored.work += turn->amounts.work;
         rota->anchored_turns += turn->amounts.time > 0;
     }
@@ -174,9 +179,13 @@ static void scale_up(struct pmk_estimator *estimator, struct pmk_tally *tally,
         .quality = PMUKIT_SCALED,
     };
     pmk_estimator_bound(estimator, rota, tally);
-    /* The CPU was idle in all of its turns, so it may have come in every cycle of the others. */
-    if (rota && pool->amounts.cycles <= 0)
-        tally->value.margin += rota->anchored.cycles * pool->enabled / rota->anchored.time;
+    if (!rota || pool->amounts.cycles > 0)
+        return;
+    /* It may have come in every cycle that it missed. That must not spoil a sum over many CPUs if
+     * this one did next to nothing. */
+    tally->value.margin += rota->anchored.cycles;
+    if (rota->anchored.cycles > NEGLIGIBLE * estimator->cycles)
+        tally->value = pmk_unavailable("its turns on the counters all fell into idle time");
 }
 
 static void estimate(struct pmk_estimator *estimator, struct pmk_tally *tally, uint32_t first,

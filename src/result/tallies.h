@@ -59,9 +59,10 @@ struct pmk_estimator {
     PMK_LIST(struct pmk_turn) turns;
     PMK_LIST(struct pmk_rota) rotas;
     struct pmk_map tally_of, rota_of, kin_of;
-    bool *repeated; /* for each event, whether several groups of one PMU count it */
+    bool *repeated;       /* for each event, whether several groups of one PMU count it */
     uint32_t *bare_group; /* for each event, 1 + its group if that has no anchors; otherwise 0 */
     size_t core_kinds;
+    double cycles;   /* that all the anchors counted in this sample */
     double tick;     /* nanoseconds from one rotation to the next; 0 until it is needed */
     double together; /* from 0 to 1: how far the errors at different sites go the same way */
     double *strays;  /* scratch, one for each group of the plan */

@@ -80,7 +80,8 @@ def test_drill_settles_a_close_call_with_passes(tmp_path):
 
 
 def test_a_recording_gives_the_same_estimates(tmp_path):
-    live = stat(workloads.Workload("bursty", 1, []), tmp_path, "--record", tmp_path / "run", *LEVELS)
+    workload = workloads.Workload("bursty", 1, [])
+    live = stat(workload, tmp_path, "--record", tmp_path / "run", *LEVELS)
     replayed = pmukit("report", "--format", "json", tmp_path / "run")
     for name, row in live.items():
         assert [replayed.row(name)[key] for key in ("value", "low")] == [row["value"], row["low"]]
@@ -100,9 +101,9 @@ def test_a_group_that_saw_only_idle_time_does_not_claim_a_sure_zero(tmp_path):
     workload.lines = [[state if ms // workloads.TICK_MS % 10 < 5 else idle
                        for ms, state in enumerate(workload.lines[0])]]
     workload.target = ["-C", "0"]
-    truth = stat(workload, tmp_path, *LEVELS, multiplex=False)
-    zeros = [row for row in stat(workload, tmp_path, *LEVELS).values() if row["value"] == 0]
-    assert zeros and all(row["high"] >= truth[row["name"]]["value"] for row in zeros)
+    rows = stat(workload, tmp_path, *LEVELS).values()
+    assert not [row for row in rows if row["value"] == 0]
+    assert any("idle time" in row.get("reason", "") for row in rows)
 
 
 def test_passes_that_do_different_work_are_pointed_out(tmp_path):

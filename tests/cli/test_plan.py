@@ -43,8 +43,9 @@ def other_cpu(tmp_path, pmu_name, model, vendor="GenuineIntel", family=6, slots=
     big_core = machine_file("alderlake").read_text().splitlines()
 
     def change(files):
-        for path in [path for path in files if "/uncore_" in path or slots and "/cpu/events" in path]:
-            del files[path]
+        for path in list(files):
+            if "/uncore_" in path or slots and "/cpu/events" in path:
+                del files[path]
         files[f"{DEVICES}/cpu/caps/pmu_name"] = pmu_name
         files[f"{DEVICES}/cpu/format/frontend"] = "config1:0-23"
         if vendor != "GenuineIntel":
@@ -146,7 +147,7 @@ def test_without_smt_there_are_eight_counters():
 def test_one_slots_group_serves_all_metrics_and_waits_for_no_turn():
     led = [group for group in groups("alderlake", "-a", "-M", levels(6), pmu="cpu_core")
            if any("topdown-" in name for name in group["events"])]
-    assert [(group["configs"][0].split(":")[1], group["coverage"]) for group in led] == [("0x400", 1)]
+    assert len(led) == 1 and ":0x400:" in led[0]["configs"][0] and led[0]["coverage"] == 1
 
 
 def test_passes_are_as_few_as_the_counters_allow():
@@ -158,7 +159,8 @@ def test_passes_are_as_few_as_the_counters_allow():
     assert {group["coverage"] for group in planned} == {1}
 
 
-@pytest.mark.parametrize("pretence, size", [({"FAKEPMU_COUNTERS": "2"}, 2), ({"FAKEPMU_HELD": "1"}, 3)])
+@pytest.mark.parametrize("pretence, size", [({"FAKEPMU_COUNTERS": "2"}, 2),
+                                            ({"FAKEPMU_HELD": "1"}, 3)])
 def test_the_free_counters_are_found_by_trial(pretence, size):
     options = dict(machine=BROADWELL, multiplex=True, real_time=True, env=pretence)
     planned = pmukit("plan", "--format", "json", "-M", levels(2), **options).rows()
@@ -199,7 +201,8 @@ def test_the_table_shows_like_units_once_and_each_metric_s_coverage():
 def test_csv_has_the_same_groups_and_the_command_is_not_run(tmp_path):
     words = ["-M", levels(2), "--", "touch", tmp_path / "ran"]
     rows = csv.DictReader(io.StringIO(plan(BROADWELL, "--format", "csv", *words).stdout))
-    assert [row["events"].split() for row in rows] == [g["events"] for g in groups(BROADWELL, *words)]
+    assert [row["events"].split() for row in rows] == [
+        group["events"] for group in groups(BROADWELL, *words)]
     assert not (tmp_path / "ran").exists()
 
 
@@ -210,7 +213,8 @@ def test_csv_has_the_same_groups_and_the_command_is_not_run(tmp_path):
     ({"Record": "pmu", "Counters": "many"}, "Counters is 'many'")])
 def test_a_faulty_record_is_named(record, complaint, tmp_path):
     (tmp_path / "mine.json").write_text(json.dumps([{"Name": "cpu", **record}]))
-    assert complaint in plan(BROADWELL, "--definitions", tmp_path, "-e", "cycles", status=129).stderr
+    refused = plan(BROADWELL, "--definitions", tmp_path, "-e", "cycles", status=129)
+    assert complaint in refused.stderr
 
 
 def test_too_many_events_to_pack_are_refused():
