@@ -18,8 +18,8 @@ static const char *compare(struct pmk_arena *arena, const double *amounts, size_
     if (amounts[most] <= amounts[least] * (1 + tolerance))
         return nullptr;
     return pmk_format(arena,
-                      "the passes did different amounts of work: pass %zu took %.0f%% more %s "
-                      "than pass %zu, so a metric that mixes passes can be off by as much",
+                      "The passes did different amounts of work: pass %zu took %.0f%% more %s "
+                      "than pass %zu, so a metric that mixes passes can be off by as much.",
                       most + 1, 100 * ((amounts[most] / amounts[least]) - 1), what, least + 1);
 }
 

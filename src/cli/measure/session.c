@@ -3,6 +3,7 @@
 
 #include "base/strings.h"
 #include "cli/recorder.h"
+#include "result/estimate.h"
 #include "result/repeats.h"
 
 #include <unistd.h>
@@ -15,7 +16,8 @@ struct series {
     struct pmk_repeats *repeats; /* null unless their mean is shown */
     uint64_t began;
     size_t runs, failures;
-    bool broken; /* a pass failed */
+    bool told_unlike; /* that the passes differed: once is enough for all repeats */
+    bool broken;      /* a pass failed */
     struct pmk_sample before_pass;
 };
 
@@ -227,6 +229,12 @@ static size_t run_passes(struct series *series, struct outcome *outcome)
         session->total.system_time /= done;
     }
     session->total.passes_done = done < passes ? (uint32_t)done : 0;
+    const char *unlike =
+        done > 1 ? pmk_passes_differ(session->arena, session->set->layout, &session->total)
+                 : nullptr;
+    if (unlike && !series->told_unlike)
+        pmk_session_note(session, "%s", unlike);
+    series->told_unlike |= unlike != nullptr;
     return done;
 }
 

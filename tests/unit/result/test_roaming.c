@@ -57,8 +57,8 @@ static void time_on_no_counter_is_shared_out(void **state)
 /* Twelve events take turns on 8 counters of a big core, and on 6 of a small one. */
 static void turns_are_told_from_time_elsewhere(void **state)
 {
-    expect(state, "rc4,rc4,rc4,rc4,rc4,rc4,rc4,rc4,rc4,rc4,rc4,rc4", 0.6 * 8 / 12, 0.4 * 6 / 12,
-           0.6e9, PMUKIT_SCALED);
+#define FOUR "branches,branches,branches,branches"
+    expect(state, FOUR "," FOUR "," FOUR, 0.6 * 8 / 12, 0.4 * 6 / 12, 0.6e9, PMUKIT_SCALED);
 }
 
 int main(void)
