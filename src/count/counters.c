@@ -43,6 +43,7 @@ bool pmk_counters_new(struct pmk_arena *arena, const struct pmk_plan *plan,
         .options = *options,
         .layout.plan = plan,
         .cgroups = {arena},
+        .threads = {arena},
         .refusals = pmk_array(arena, struct pmk_known_refusal, plan->query->events.count),
     };
     PMK_EACH (group, plan->groups)
@@ -55,6 +56,7 @@ bool pmk_counters_new(struct pmk_arena *arena, const struct pmk_plan *plan,
     make_room(counters, options->target.cgroups.count);
     if (!pmk_place_on_cpus(counters, error))
         return false;
+    counters->launched = counters->stops.count;
     if (options->target.kind == PMK_TARGET_COMMAND || options->target.kind == PMK_TARGET_SELF)
         pmk_place_on_task(counters, 0, nullptr);
     make_room(counters, counters->slots.count + options->target.cgroups.count);
@@ -69,13 +71,13 @@ const struct pmk_layout *pmk_counters_layout(const struct pmk_counters *counters
 
 bool pmk_counters_need_command(const struct pmk_counters *counters)
 {
-    return counters->options.target.kind == PMK_TARGET_COMMAND &&
-           counters->options.target.no_inherit;
+    const struct pmk_target *target = &counters->options.target;
+    return target->kind == PMK_TARGET_COMMAND && (target->no_inherit || target->per_thread);
 }
 
 static bool open_stop(struct pmk_counters *counters, struct pmk_stop *stop, void *error)
 {
-    return stop->offline || pmk_stop_open(counters, stop, error);
+    return stop->offline || stop->ended || pmk_stop_open(counters, stop, error);
 }
 
 static bool check_something_is_permitted(const struct pmk_counters *counters,
@@ -89,6 +91,12 @@ static bool check_something_is_permitted(const struct pmk_counters *counters,
     return pmk_fail(error, EACCES, "cannot count: %s", counters->forbidden);
 }
 
+void pmk_counters_fit_sample(struct pmk_counters *counters)
+{
+    while (counters->sample.readings.count < counters->slots.count)
+        (void)pmk_push(counters->arena, &counters->sample.readings);
+}
+
 bool pmk_counters_open(struct pmk_counters *counters, size_t pass, int command,
                        struct pmk_error *error)
 {
@@ -96,6 +104,11 @@ bool pmk_counters_open(struct pmk_counters *counters, size_t pass, int command,
         close_all(counters);
     counters->pass = pass;
     counters->command = command;
+    if (command && counters->options.target.per_thread) {
+        struct pmk_stop *stop = &counters->stops.items[counters->launched];
+        counters->layout.sites.items[stop->site].thread = command;
+        stop->unnamed = true;
+    }
     if (!pmk_tour(counters, open_stop, error))
         return false;
     if (counters->options.target.kind == PMK_TARGET_ATTACHED && !counters->attached) {
@@ -103,12 +116,11 @@ bool pmk_counters_open(struct pmk_counters *counters, size_t pass, int command,
         if (!pmk_attach(counters, error))
             return false;
     }
-    while (counters->sample.readings.count < counters->slots.count)
-        (void)pmk_push(counters->arena, &counters->sample.readings);
+    pmk_counters_fit_sample(counters);
     return check_something_is_permitted(counters, error);
 }
 
-static void clear_sample(struct pmk_counters *counters)
+void pmk_counters_clear_sample(struct pmk_counters *counters)
 {
     if (!counters->sample_taken)
         return;
@@ -144,7 +156,7 @@ static void set_paused(struct pmk_counters *counters, bool paused)
 {
     if (counters->paused == paused)
         return;
-    clear_sample(counters);
+    pmk_counters_clear_sample(counters);
     pmk_sweep(counters, paused);
     counters->paused = paused;
 }
@@ -161,9 +173,13 @@ void pmk_counters_resume(struct pmk_counters *counters)
 
 struct pmk_sample *pmk_counters_read(struct pmk_counters *counters)
 {
-    clear_sample(counters);
+    pmk_counters_clear_sample(counters);
     if (!counters->paused)
         pmk_sweep(counters, true);
+    else if (!counters->sample.duration)
+        PMK_EACH (reading, counters->sample.readings)
+            reading->trouble = PMK_NOT_COUNTING;
+    pmk_name_threads(counters);
     counters->sample.end = (counters->paused ? pmk_now() : counters->swept) - counters->began;
     counters->sample_taken = true;
     return &counters->sample;

@@ -50,9 +50,20 @@ void pmk_counters_start(struct pmk_counters *counters, bool paused);
 void pmk_counters_pause(struct pmk_counters *counters);
 void pmk_counters_resume(struct pmk_counters *counters);
 
-/* What was counted since the last sample. It holds until the next call, and allocates nothing.
+/* What was counted since the last sample. It holds until the next call on the counters.
  * The caller fills in the CPU times and the run. */
 [[gnu::returns_nonnull]] struct pmk_sample *pmk_counters_read(struct pmk_counters *counters);
+
+/* Call before opening to have no counter inherited: the caller announces each new thread, while
+ * it is held still. One that is no longer held by the time it has counters is `late`, and left out.
+ * A thread that is known already, or has gone, is no error. */
+void pmk_counters_follow(struct pmk_counters *counters);
+[[nodiscard]] bool pmk_counters_add_thread(struct pmk_counters *counters, int thread,
+                                           uint64_t held_until, bool *late,
+                                           struct pmk_error *error);
+
+/* Keeps its last counts for the next sample, and closes its counters. */
+void pmk_counters_end_thread(struct pmk_counters *counters, int thread, const char *name);
 
 struct pmk_read_cost pmk_counters_cost(const struct pmk_counters *counters);
 

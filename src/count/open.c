@@ -21,7 +21,8 @@ struct request {
 
 static bool waits_for_exec(const struct pmk_counters *counters, const struct pmk_site *site)
 {
-    return counters->options.target.kind == PMK_TARGET_COMMAND && site->thread == 0;
+    return counters->options.target.kind == PMK_TARGET_COMMAND &&
+           (site->thread == 0 || site->thread == counters->command);
 }
 
 static union pmk_attr attributes(const struct request *request, bool leads)
@@ -29,6 +30,7 @@ static union pmk_attr attributes(const struct request *request, bool leads)
     union pmk_attr whole = pmk_attr_of(request->event, request->counter->encoding, leads);
     struct perf_event_attr *attr = &whole.attr;
     attr->enable_on_exec = attr->disabled && waits_for_exec(request->counters, request->site);
+    attr->pinned |= leads && pmk_batch_group(request->counters, request->batch)->pinned;
     attr->inherit = request->site->thread >= 0 && !request->counters->options.target.no_inherit;
     attr->exclude_kernel |= request->counter->user_only;
     attr->exclude_hv |= request->counter->user_only;
@@ -59,7 +61,7 @@ static struct pmk_diagnosis diagnose(const struct request *request, int code)
     return pmk_diagnose(request->counters->arena, request->counters->resolver->machine, &refusal);
 }
 
-static void add_note(struct pmk_counters *counters, const char *note)
+void pmk_counters_note(struct pmk_counters *counters, const char *note)
 {
     struct pmk_arena *arena = counters->resolver->arena;
     pmk_add_once(arena, &counters->resolver->notes, pmk_string(arena, note));
@@ -75,9 +77,9 @@ static int open_in_user_space(struct request *request, int leader)
         request->attr.exclude_kernel = false;
     if (fd >= 0 && !counters->user_only) {
         counters->user_only = true;
-        add_note(counters,
-                 pmk_format(counters->arena, "Counted in user space only (:u): %s",
-                            pmk_diagnosis_text(counters->arena, diagnose(request, EACCES))));
+        pmk_counters_note(
+            counters, pmk_format(counters->arena, "Counted in user space only (:u): %s",
+                                 pmk_diagnosis_text(counters->arena, diagnose(request, EACCES))));
     }
     /* A PMU that cannot leave the kernel out would have counted with permission. */
     return fd == -EINVAL && request->counter->encoding->pmu->kind != PMK_PMU_CORE ? -EACCES : fd;
@@ -193,6 +195,8 @@ bool pmk_stop_open(struct pmk_counters *counters, const struct pmk_stop *stop,
 
 void pmk_stop_enable(struct pmk_counters *counters, const struct pmk_stop *stop)
 {
+    /* A child that is being born as its creator's counters are enabled can get them still off. */
+    bool is_inherited = stop->cpu < 0 && !counters->options.target.no_inherit;
     for (uint32_t b = stop->first; b < stop->first + stop->count; b++) {
         const struct pmk_batch *batch = &counters->batches.items[b];
         const struct pmk_pmu *pmu = pmk_batch_group(counters, batch)->pmu;
@@ -200,7 +204,9 @@ void pmk_stop_enable(struct pmk_counters *counters, const struct pmk_stop *stop)
         for (uint32_t i = batch->first; i < batch->first + batch->count; i++) {
             struct pmk_slot *slot = &counters->slots.items[i];
             if (slot->members && !slot->started)
-                ioctl(slot->fd, PERF_EVENT_IOC_ENABLE, members_are_off ? PERF_IOC_FLAG_GROUP : 0);
+                for (int again = is_inherited; again >= 0; again--)
+                    slot->off = ioctl(slot->fd, PERF_EVENT_IOC_ENABLE,
+                                      members_are_off ? PERF_IOC_FLAG_GROUP : 0) != 0;
             slot->started = true;
         }
     }

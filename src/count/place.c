@@ -56,7 +56,7 @@ static void add_counter(struct pmk_counters *counters, const struct pmk_group *g
 struct pmk_stop *pmk_place_on_task(struct pmk_counters *counters, int thread, const char *name)
 {
     struct pmk_stop *stop = add_stop(counters, -1);
-    uint32_t site = add_site(counters, (struct pmk_site){-1, thread, name});
+    uint32_t site = stop->site = add_site(counters, (struct pmk_site){-1, thread, name});
     PMK_EACH (group, counters->layout.plan->groups)
         if (!is_uncore(group))
             PMK_EACH (member, group->members)

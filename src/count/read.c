@@ -10,8 +10,9 @@ struct totals {
 };
 
 enum {
-    TRIES_WHILE_A_CHILD_EXITS = 200,
-    CHILD_EXIT_MICROSECONDS = 50,
+    TRIES_WHILE_A_CHILD_EXITS = 300, /* with a pause that grows: a second in all */
+    TRIES_WHILE_ATTACHING = 40,
+    CHILD_EXIT_MICROSECONDS = 20,
     CLOCK_SLACK_NANOSECONDS = 2'000'000,
 };
 
@@ -28,15 +29,22 @@ static ssize_t read_once(struct pmk_counters *counters, const struct pmk_slot *l
 }
 
 /* While an exiting child's copy of the group is being taken apart, the kernel answers ECHILD. */
+static ssize_t read_patiently(struct pmk_counters *counters, const struct pmk_slot *leader,
+                              struct totals *totals, unsigned tries)
+{
+    ssize_t got = read_once(counters, leader, totals);
+    for (unsigned i = 1; got < 0 && errno == ECHILD && i < tries; i++) {
+        usleep(i * CHILD_EXIT_MICROSECONDS);
+        got = read_once(counters, leader, totals);
+    }
+    return got;
+}
+
 static bool read_group(struct pmk_counters *counters, const struct pmk_slot *leader,
                        struct totals *totals)
 {
-    ssize_t got = read_once(counters, leader, totals);
-    for (int i = 0; got < 0 && errno == ECHILD && i < TRIES_WHILE_A_CHILD_EXITS; i++) {
-        usleep(CHILD_EXIT_MICROSECONDS);
-        got = read_once(counters, leader, totals);
-    }
-    return got > 0 && totals->members == leader->members;
+    return read_patiently(counters, leader, totals, TRIES_WHILE_A_CHILD_EXITS) > 0 &&
+           totals->members == leader->members && !leader->off;
 }
 
 static struct totals *spare_totals(const struct pmk_counters *counters)
@@ -59,9 +67,12 @@ static void correct_step_back(struct pmk_counters *counters, const struct pmk_sl
 static bool clock_has_stopped(struct pmk_counters *counters, const struct pmk_slot *leader,
                               const struct totals *totals, uint64_t elapsed)
 {
-    if (totals->enabled - leader->enabled + CLOCK_SLACK_NANOSECONDS >= elapsed)
+    uint64_t passed = totals->enabled - leader->enabled;
+    if (passed + CLOCK_SLACK_NANOSECONDS >= elapsed && 2 * passed >= elapsed)
         return false;
     struct totals *again = spare_totals(counters);
+    if (read_once(counters, leader, again) <= 0 || again->enabled != totals->enabled)
+        return false;
     usleep(1); /* for a clock that ticks more slowly than a read */
     return read_once(counters, leader, again) > 0 && again->enabled == totals->enabled;
 }
@@ -126,7 +137,7 @@ static bool read_batch(struct pmk_counters *counters, const struct pmk_batch *ba
             continue;
         totals->members = 0;
         bool whole = read_group(counters, leader, totals);
-        if (*check && totals->members && dies_with_its_cpu(counters, batch)) {
+        if (*check && totals->members && !leader->off && dies_with_its_cpu(counters, batch)) {
             *check = batch->cgroup_fd >= 0;
             if (!whole || (!*check && clock_has_stopped(counters, leader, totals, sweep->elapsed)))
                 return false;
@@ -164,11 +175,16 @@ static bool read_stop(struct pmk_counters *counters, struct pmk_stop *stop, void
     for (uint32_t b = stop->first; b < stop->first + stop->count; b++)
         if (!read_batch(counters, &counters->batches.items[b], sweep, &check))
             stop->offline = true;
-    if (stop->cpu >= 0 && stop->cpu != sched_getcpu())
+    if (stop->cpu >= 0 && !stop->is_here)
         counters->cost.cross_cpu_reads += counters->cost.system_calls - calls;
     if (stop->offline)
         recover_cpu(counters, stop, sweep->keep);
     return true;
+}
+
+void pmk_stop_read(struct pmk_counters *counters, struct pmk_stop *task)
+{
+    (void)read_stop(counters, task, &(struct sweep){.keep = !counters->paused});
 }
 
 void pmk_sweep(struct pmk_counters *counters, bool keep)
@@ -187,7 +203,8 @@ bool pmk_stop_is_torn(struct pmk_counters *counters, const struct pmk_stop *stop
         const struct pmk_batch *batch = &counters->batches.items[b];
         for (uint32_t i = batch->first; i < batch->first + batch->count; i++)
             if (counters->slots.items[i].members > 1 &&
-                read_once(counters, &counters->slots.items[i], spare_totals(counters)) < 0 &&
+                read_patiently(counters, &counters->slots.items[i], spare_totals(counters),
+                               TRIES_WHILE_ATTACHING) < 0 &&
                 errno == ECHILD)
                 return true;
     }

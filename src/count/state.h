@@ -12,6 +12,7 @@ struct pmk_slot {
     int fd;           /* -1 unless open */
     uint32_t members; /* of the kernel's group that it leads, itself included; else 0 */
     bool started, snapshot;
+    bool off;                         /* it could not be enabled */
     bool stale;                       /* the last read failed, so there is no baseline */
     uint64_t count, enabled, running; /* at the last read */
 };
@@ -27,8 +28,12 @@ struct pmk_batch {
 struct pmk_stop {
     int cpu;
     uint32_t first, count;
-    bool visit; /* the reader moves there */
+    bool visit;   /* the reader moves there */
+    bool is_here; /* the reader is there now */
     bool offline;
+    /* Of a task. */
+    uint32_t site;
+    bool unnamed, ended;
 };
 
 struct pmk_known_refusal {
@@ -46,9 +51,12 @@ struct pmk_counters {
     PMK_LIST(struct pmk_batch) batches;
     PMK_LIST(struct pmk_stop) stops;
     struct pmk_map cgroups; /* a name to its descriptor */
+    struct pmk_map threads; /* see threads.c */
+    size_t stops_indexed, stops_named;
 
     size_t pass;
     int command;
+    size_t launched; /* the stop of a launched command */
     bool attached;
     bool user_only;                     /* the kernel has refused to count itself */
     struct pmk_known_refusal *refusals; /* the last for each event, so that it is explained once */
@@ -77,6 +85,13 @@ static inline const struct pmk_group *pmk_batch_group(const struct pmk_counters 
                 .items[counters->layout.counters.items[batch->first].group];
 }
 
+/* counters.c. The first gives new counters a reading; the second empties a sample once taken. */
+void pmk_counters_fit_sample(struct pmk_counters *counters);
+void pmk_counters_clear_sample(struct pmk_counters *counters);
+
+/* threads.c: a thread keeps the name that it has at its first sample, or at its end if earlier. */
+void pmk_name_threads(struct pmk_counters *counters);
+
 /* place.c: which counters exist, and where. */
 [[nodiscard]] bool pmk_place_on_cpus(struct pmk_counters *counters, struct pmk_error *error);
 struct pmk_stop *pmk_place_on_task(struct pmk_counters *counters, int thread, const char *name);
@@ -91,11 +106,15 @@ void pmk_stop_enable(struct pmk_counters *counters, const struct pmk_stop *stop)
 void pmk_stop_close(struct pmk_counters *counters, const struct pmk_stop *stop);
 void pmk_batch_close(struct pmk_counters *counters, struct pmk_batch *batch);
 
+/* Tells the user, once. */
+void pmk_counters_note(struct pmk_counters *counters, const char *note);
+
 /* attach.c: places and opens the counters of an attached target. */
 [[nodiscard]] bool pmk_attach(struct pmk_counters *counters, struct pmk_error *error);
 
 /* read.c: reads every open counter, and adds the differences to the sample if they are kept. */
 void pmk_sweep(struct pmk_counters *counters, bool keep);
+void pmk_stop_read(struct pmk_counters *counters, struct pmk_stop *task);
 
 /* Whether a child has inherited only part of a group, which the kernel then refuses to read. */
 bool pmk_stop_is_torn(struct pmk_counters *counters, const struct pmk_stop *stop);

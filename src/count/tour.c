@@ -25,10 +25,10 @@ void pmk_tour_plan(struct pmk_counters *counters)
     }
 }
 
-static void move(struct pmk_counters *counters, const cpu_set_t *mask)
+static bool move(struct pmk_counters *counters, const cpu_set_t *mask)
 {
     counters->cost.system_calls++;
-    sched_setaffinity(0, counters->mask_size, mask); /* if refused, the calls work from here too */
+    return sched_setaffinity(0, counters->mask_size, mask) == 0;
 }
 
 bool pmk_tour(struct pmk_counters *counters,
@@ -37,15 +37,17 @@ bool pmk_tour(struct pmk_counters *counters,
     bool moved = false, done = true;
     for (size_t i = 0; done && i < counters->stops.count; i++) {
         struct pmk_stop *stop = &counters->stops.items[i];
-        if (stop->visit && !stop->offline && stop->cpu != sched_getcpu()) {
+        stop->is_here = stop->cpu >= 0 && stop->cpu == sched_getcpu();
+        if (stop->visit && !stop->offline && !stop->is_here) {
             CPU_SET_S((size_t)stop->cpu, counters->mask_size, counters->away);
-            move(counters, counters->away);
+            stop->is_here =
+                move(counters, counters->away); /* if not, the calls work from here too */
             CPU_CLR_S((size_t)stop->cpu, counters->mask_size, counters->away);
             moved = true;
         }
         done = work(counters, stop, context);
     }
     if (moved)
-        move(counters, counters->home);
+        (void)move(counters, counters->home);
     return done;
 }

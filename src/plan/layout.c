@@ -19,7 +19,9 @@ void pmk_sample_add(struct pmk_arena *arena, struct pmk_sample *total,
         sum->count += part->count;
         sum->enabled += part->enabled;
         sum->running += part->running;
-        if (!sum->trouble)
+        if (!sum->trouble || sum->trouble == PMK_NOT_COUNTING)
             sum->trouble = part->trouble;
+        if (sum->trouble == PMK_NOT_COUNTING && total->duration) /* it was on at other times */
+            sum->trouble = PMK_NO_TROUBLE;
     }
 }

@@ -10,6 +10,7 @@ struct pmk_site {
     int thread;              /* -1: every task on the CPU; 0: the launched command */
     const char *thread_name; /* with a thread's id */
     const char *cgroup;      /* null if none */
+    bool transient;          /* a thread that was not asked for: it has rows only when it runs */
 };
 
 /* One member of one group at one site. Those of a group at a site are adjacent. */
@@ -33,7 +34,10 @@ enum pmk_trouble : uint8_t {
     PMK_READ_FAILED, /* includes a pinned event that lost its counter */
     PMK_COUNT_LOST,  /* the driver's count went down, or it was restarted */
     PMK_CPU_WENT_OFFLINE,
+    PMK_NOT_COUNTING, /* counting was off for the whole sample */
+    PMK_NOT_FOLLOWED, /* the kernel kept the counters from a privileged program */
 };
+enum { PMK_TROUBLES = PMK_NOT_FOLLOWED + 1 };
 
 /* The change in a counter over a sample, before any scaling. Times are nanoseconds. */
 struct pmk_reading {

@@ -21,6 +21,7 @@ static void code_site(struct pmk_codec *codec, struct pmk_site *site)
     site->thread = (int)pmk_code_below(codec, (uint64_t)site->thread + 1, INT_MAX) - 1;
     pmk_code_optional(codec, &site->thread_name);
     pmk_code_optional(codec, &site->cgroup);
+    PMK_CODE_FLAG(codec, site->transient);
 }
 
 static void code_counter(struct pmk_codec *codec, const struct pmk_layout *layout,
@@ -139,7 +140,7 @@ static void code_troubles(struct pmk_codec *codec, struct pmk_reading *last,
     if (!pmk_code_below(codec, troubled > 0, 2))
         return;
     for (size_t i = 0; i < count; i++)
-        PMK_CODE(codec, last[i].trouble, PMK_CPU_WENT_OFFLINE + 1);
+        PMK_CODE(codec, last[i].trouble, PMK_TROUBLES);
 }
 
 void pmk_code_sample(struct pmk_codec *codec, const struct pmk_layout *layout,

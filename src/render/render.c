@@ -24,6 +24,8 @@ bool pmk_row_has_figure(const struct pmk_row *row)
 
 bool pmk_style_shows(const struct pmk_style *style, const struct pmk_row *row)
 {
+    if (row->scope->transient && !row->running && !row->not_supported)
+        return false;
     if (style->metric_only)
         return pmk_row_has_figure(row);
     return (row->shown || (style->verbose && row->event)) &&

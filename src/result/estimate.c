@@ -107,6 +107,11 @@ static const char *fault_of(const struct pmk_counter *counter, const struct pmk_
         return "the driver lost the count";
     case PMK_CPU_WENT_OFFLINE:
         return "its CPU went offline";
+    case PMK_NOT_COUNTING:
+        return "counting was off";
+    case PMK_NOT_FOLLOWED:
+        return "the kernel does not count a program that is set-user-ID, has capabilities or "
+               "cannot be read; count whole CPUs with -a";
     case PMK_NO_TROUBLE:
         break;
     }

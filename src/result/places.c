@@ -79,6 +79,7 @@ static const struct pmk_row_place *place_of_thread(struct pmk_places *places,
     if (is_new) {
         place->order = number;
         place->scope.level = PMK_LEVEL_THREAD;
+        place->scope.transient = site->transient;
         place->scope.label = pmk_format(places->arena, "%s-%d",
                                         site->thread_name ? site->thread_name : "", site->thread);
     }

@@ -9,6 +9,7 @@ struct pmk_scope {
     const char *label; /* "all", "S0", "S0-D0-C3", "CPU7", "gzip-1234" */
     pmk_cpus cpus;     /* those that were counted; empty for tasks */
     const char *cgroup;
+    bool transient; /* as its site */
 };
 
 /* What a metric's value was worked out from. */
@@ -55,7 +56,8 @@ struct pmk_result {
     const char *region;            /* null unless the rows are of a marked region of the program */
     uint64_t calls;                /* of that region */
     PMK_LIST(struct pmk_row) rows;
-    /* While this and the rows' address stay the same, only their values change. 0 promises nothing. */
+    /* While this and the rows' address stay the same, only their values change. 0 promises nothing.
+     */
     size_t shape;
 };
 

@@ -1,5 +1,6 @@
 /* The counting loop: one pass, from opening its counters to the last read. */
 #include "base/strings.h"
+#include "cli/measure/coverage.h"
 #include "cli/measure/session.h"
 #include "cli/measure/times.h"
 
@@ -11,14 +12,16 @@
 constexpr uint64_t NEVER = UINT64_MAX;
 constexpr uint64_t LOOK_FOR_TASKS_EVERY = 50 * PMK_MILLISECOND;
 
-enum { SIGNALS, TIMER, CONTROL, TARGET, FIRST_WATCH };
+enum { SIGNALS, TIMER, CONTROL, TARGET, TRACER, FIRST_WATCH };
 
 struct pass {
     struct pmk_session *session;
     struct pmk_measure *measure;
     struct pmk_counters *counters;
     struct pmk_arena *arena;
+    size_t number;
     struct pmk_timekeeper times;
+    struct pmk_coverage coverage;
     PMK_LIST(struct pollfd) polled;
 
     /* Moments on the clock of pmk_now. The origin is the end of the delay. */
@@ -26,7 +29,7 @@ struct pass {
     long intervals;
     size_t targets_gone;
     int target_fd; /* readable once the first remaining process of -p has ended; or -1 */
-    bool paused, ever_counted, over, last_is_shown;
+    bool paused, ever_paused, ever_counted, over, ended_by_itself, last_is_shown;
     struct pmk_signal ending;
 };
 
@@ -37,7 +40,7 @@ static void set_paused(struct pass *pass, bool paused)
     (paused ? pmk_counters_pause : pmk_counters_resume)(pass->counters);
     pmk_timekeeper_mark(&pass->times, paused);
     pass->paused = paused;
-    pass->ever_counted = true;
+    pass->ever_counted = pass->ever_paused = true;
 }
 
 static bool deliver(struct pass *pass, struct pmk_sample *sample, struct pmk_error *error)
@@ -48,6 +51,8 @@ static bool deliver(struct pass *pass, struct pmk_sample *sample, struct pmk_err
     sample->run = session->run;
     pmk_timekeeper_mark(&pass->times, !pass->paused);
     pmk_timekeeper_fill(&pass->times, sample);
+    if (!pass->ever_paused && pass->times.target->kind == PMK_TARGET_COMMAND)
+        pmk_coverage_check(&pass->coverage, session->set->layout, pass->number, sample);
     pmk_sample_add(session->arena, &session->total, sample);
     session->counted = true;
     if (pass->measure->output.verbose > 1) {
@@ -133,12 +138,6 @@ static bool set_timer(struct pass *pass, struct pmk_error *error)
     if (deadline == pass->timer_set_for)
         return true;
     pass->timer_set_for = deadline;
-    if (session->timer < 0) {
-        session->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
-        if (session->timer < 0)
-            return pmk_fail(error, errno, "cannot make a timer: %m");
-        pmk_arena_own_fd(session->arena, session->timer);
-    }
     uint64_t now = pmk_now(), wait = deadline > now ? deadline - now : 1;
     struct itimerspec setting = {
         .it_value = {(time_t)(wait / PMK_SECOND), (long)(wait % PMK_SECOND)}};
@@ -173,7 +172,7 @@ static bool take_signal(struct pass *pass, struct pmk_error *error)
         }
     if (signal.number == SIGCHLD && session->workload.id && pmk_workload_reap(&session->workload)) {
         session->status = session->workload.status;
-        pass->over = true;
+        pass->over = pass->ended_by_itself = true;
     } else if (!watched && pmk_session_is_ended_by(session, signal)) {
         pass->ending = signal;
     }
@@ -190,6 +189,7 @@ static bool wait_and_act(struct pass *pass, struct pmk_error *error)
         [TIMER] = pass->timer_set_for == NEVER ? -1 : pass->session->timer,
         [CONTROL] = pass->session->control.fd,
         [TARGET] = pass->target_fd,
+        [TRACER] = pass->session->tracer_fd,
     };
     pass->polled.count = 0;
     for (size_t i = 0; i < FIRST_WATCH + measure->watches.count; i++)
@@ -199,6 +199,8 @@ static bool wait_and_act(struct pass *pass, struct pmk_error *error)
     if (poll(pass->polled.items, pass->polled.count, -1) < 0)
         return errno == EINTR || pmk_fail(error, errno, "cannot wait: %m");
 
+    if (polled[TRACER].revents && !pmk_session_take_news(pass->session, error))
+        return false;
     if (polled[CONTROL].revents)
         obey_control(pass);
     if (polled[TARGET].revents)
@@ -229,24 +231,41 @@ static uint64_t after(uint64_t origin, long milliseconds)
     return milliseconds > 0 ? origin + (uint64_t)milliseconds * PMK_MILLISECOND : NEVER;
 }
 
-static bool start(struct pass *pass, size_t number, struct pmk_error *error)
+static bool make_timer(struct pmk_session *session, struct pmk_error *error)
+{
+    const struct pmk_measure *measure = session->measure;
+    const struct pmk_when_options *when = &measure->when;
+    if (session->timer >= 0 ||
+        (measure->command && !when->interval && !when->timeout && when->delay <= 0))
+        return true;
+    session->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+    if (session->timer < 0)
+        return pmk_fail(error, errno, "cannot make a timer: %m");
+    pmk_arena_own_fd(session->arena, session->timer);
+    return true;
+}
+
+static bool start(struct pass *pass, struct pmk_error *error)
 {
     struct pmk_session *session = pass->session;
     struct pmk_measure *measure = pass->measure;
     const struct pmk_when_options *when = &measure->when;
     struct pmk_workload *workload = &session->workload;
     *workload = (struct pmk_workload){pass->arena, measure->signals, measure->command,
-                                      pmk_regions_offer(session, number)};
+                                      pmk_regions_offer(session, pass->number)};
+    if (!make_timer(session, error))
+        return false;
     if (pmk_counters_need_command(pass->counters) && !pmk_workload_hold(workload, error))
         return false;
-    if (!pmk_counters_open(pass->counters, number, workload->id, error) ||
+    pmk_session_follow(session);
+    if (!pmk_counters_open(pass->counters, pass->number, workload->id, error) ||
         !pmk_session_begin(session, error))
         return false;
 
     pass->times = (struct pmk_timekeeper){&measure->set.count.target, workload,
                                           asks_for_cpu_times(session->set->query)};
     pmk_timekeeper_mark(&pass->times, false);
-    pass->paused = when->delay != 0;
+    pass->paused = pass->ever_paused = when->delay != 0;
     pass->ever_counted = !pass->paused;
     pmk_counters_start(pass->counters, pass->paused);
     if (measure->command && !pmk_workload_start(workload, error)) {
@@ -269,24 +288,33 @@ static bool count(struct pass *pass, struct pmk_error *error)
     bool well = true;
     while (well && !pass->over && !pass->measure->stop)
         well = wait_and_act(pass, error);
+    well = well && pmk_session_take_news(session, error);
     session->cut_short |= !well;
     struct pmk_sample *last = pass->last_is_shown ? nullptr : pmk_counters_read(pass->counters);
+    if (pass->measure->when.repeat == 1)
+        pmk_session_unfollow(session);
     pmk_session_end_workload(session, pass->ending);
     if (!pass->ever_counted)
         pmk_session_note(session, "Counting was never turned on: the run ended before %s.",
                          pass->measure->when.delay > 0 ? "the delay of -D did"
                                                        : "--control was told to enable it");
     struct pmk_error second;
-    return (!last || deliver(pass, last, well ? error : &second)) && well;
+    well = (!last || deliver(pass, last, well ? error : &second)) && well;
+    if (!pass->times.target->no_inherit && !pass->ever_paused && pass->ended_by_itself &&
+        pmk_coverage_has_gaps(&pass->coverage))
+        pmk_session_note(
+            session,
+            "The counts miss part of the command's CPU time: the kernel does not count a program "
+            "that is set-user-ID, such as sudo, or has capabilities. Count whole CPUs with -a.");
+    return well;
 }
 
 bool pmk_session_count(struct pmk_session *session, size_t number, struct pmk_error *error)
 {
     PMK_SCRATCH(scratch, session->arena);
-    struct pass pass = {session,        session->measure,   session->set->counters,
-                        scratch,        .next_look = NEVER, .timer_set_for = NEVER,
-                        .target_fd = -1};
-    bool well = start(&pass, number, error) && count(&pass, error);
+    struct pass pass = {session, session->measure,   session->set->counters, scratch,
+                        number,  .next_look = NEVER, .timer_set_for = NEVER, .target_fd = -1};
+    bool well = start(&pass, error) && count(&pass, error);
     pmk_workload_abandon(&session->workload);
     pmk_counters_end_run(pass.counters);
     if (pass.target_fd >= 0)

@@ -295,10 +295,10 @@ static bool check_runnable(struct pmk_measure *measure, const struct pmk_query *
         return pmk_fail(error, EINVAL, "nothing can be counted on a described machine");
     if (measure->set.plan.passes && (!measure->command || target->kind == PMK_TARGET_ATTACHED))
         return pmk_fail(error, EINVAL, "--passes needs a command to run again, and cannot attach");
-    if (measure->set.plan.passes && target->per_thread)
+    if (target->per_thread && target->kind == PMK_TARGET_COMMAND &&
+        (measure->set.plan.passes || measure->when.repeat != 1))
         return pmk_fail(error, EINVAL,
-                        "--passes and --per-thread exclude each other: each pass "
-                        "has other threads");
+                        "--per-thread cannot go with -r or --passes: each run has other threads");
     if (target->kind == PMK_TARGET_COMMAND && !measure->command)
         return pmk_fail(error, EINVAL, "there is no command to run");
     return true;
@@ -309,8 +309,10 @@ static bool prepare(struct pmk_session *session, struct pmk_query *query, struct
     struct pmk_measure *measure = session->measure;
     if (!check_runnable(measure, query, error) || !pmk_recorder_attach(measure, error))
         return false;
-    if (!pmk_control_open(session->arena, measure->when.control, &session->control, error))
+    if (!pmk_control_open(session->arena, measure->when.control, &session->control, error)) {
+        measure->cli->status = PMK_EXIT_USAGE;
         return pmk_fail_at(error, "--control");
+    }
     if (!measure->signals && !pmk_signals_hold(measure->cli->arena, &measure->signals, error))
         return false;
     measure->style.subject = describe_subject(measure);
@@ -321,8 +323,10 @@ bool pmk_measure_run(struct pmk_measure *measure, struct pmk_query *query, struc
 {
     PMK_SCRATCH(arena, measure->cli->arena);
     struct pmk_session *session = pmk_new(arena, struct pmk_session);
-    *session = (struct pmk_session){.arena = arena, .measure = measure, .timer = -1};
+    *session =
+        (struct pmk_session){.arena = arena, .measure = measure, .timer = -1, .tracer_fd = -1};
     pmk_arena_defer(arena, pmk_workload_abandon, &session->workload);
+    pmk_arena_defer(arena, pmk_session_unfollow, session);
     bool has_run = measure->signals != nullptr;
     struct outcome outcome = {prepare(session, query, error), error};
     if (outcome.well && !(has_run && pmk_session_must_stop(session)))

@@ -14,6 +14,7 @@ struct pmk_session {
     struct pmk_session_regions regions;
     struct pmk_workload workload; /* the program that runs now, or that ran last */
     int timer;                    /* -1 until it is needed */
+    int tracer, tracer_fd;        /* the descriptor is -1 unless new threads are followed */
     size_t observers_begun;
     bool begun;
     int passed_on; /* the last signal that was left to the workload to act on */
@@ -54,3 +55,10 @@ bool pmk_session_must_stop(struct pmk_session *session);
 /* Runs --pre or --post to its end. The line may be null. */
 [[nodiscard]] bool pmk_session_run_hook(struct pmk_session *session, const char *option,
                                         const char *line, struct pmk_error *error);
+
+/* threads.c. Under --per-thread, begins to follow the target's new threads if that is allowed. */
+void pmk_session_follow(struct pmk_session *session);
+void pmk_session_unfollow(void *session);
+
+/* Acts on what the tracer has announced. Does not wait. */
+[[nodiscard]] bool pmk_session_take_news(struct pmk_session *session, struct pmk_error *error);

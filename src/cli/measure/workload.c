@@ -54,7 +54,10 @@ bool pmk_workload_hold(struct pmk_workload *workload, struct pmk_error *error)
     int code = errno;
     if (child == 0) {
         close(ends[0]);
-        if (recv(ends[1], &code, sizeof code, 0) > 0) {
+        prctl(PR_SET_PTRACER, (long)getppid()); /* for the tracer, which is not an ancestor */
+        if (send(ends[1], &code, sizeof code, MSG_NOSIGNAL) > 0 &&
+            recv(ends[1], &code, sizeof code, 0) > 0) {
+            prctl(PR_SET_PTRACER, 0L);
             code = become_command(workload, environment);
             send(ends[1], &code, sizeof code, MSG_NOSIGNAL);
         }
@@ -68,6 +71,7 @@ bool pmk_workload_hold(struct pmk_workload *workload, struct pmk_error *error)
     workload->id = child;
     workload->gate = ends[0];
     workload->held = true;
+    recv(workload->gate, &code, sizeof code, 0); /* until it is ready */
     return true;
 }
 
