@@ -18,3 +18,14 @@ set_property(SOURCE src/page/page.c PROPERTY COMPILE_DEFINITIONS
 
 add_executable(pmukit src/cli/main.c)
 target_link_libraries(pmukit PRIVATE pmukit_cli)
+
+# The kernel maps a program's code 64 KiB at a time, so what every run needs is kept together.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cmake/start-up.order)
+file(STRINGS cmake/start-up.order functions)
+list(TRANSFORM functions REPLACE ".+" ".text.\\0 .text.\\0.*")
+list(JOIN functions " " sections)
+set(script ${PROJECT_BINARY_DIR}/generated/start-up.ld)
+file(CONFIGURE OUTPUT ${script} CONTENT
+     "SECTIONS { .text.start_up : { *(${sections}) } } INSERT BEFORE .text;\n")
+target_link_options(pmukit PRIVATE LINKER:-T,${script})
+set_property(TARGET pmukit APPEND PROPERTY LINK_DEPENDS ${script})

@@ -15,7 +15,8 @@ enum { LARGEST_SHARED = 0 };
 #else
 enum { LARGEST_SHARED = 2048 };
 #endif
-enum { SHARED_BLOCK = 16 * 1024, ALIGNMENT = alignof(max_align_t) };
+/* Most arenas stay small, and several of their first blocks fit in a page. */
+enum { FIRST_BLOCK = 1024, SHARED_BLOCK = 16 * 1024, ALIGNMENT = alignof(max_align_t) };
 
 struct block {
     struct block *next, **link;
@@ -162,9 +163,10 @@ void *pmk_alloc(struct pmk_arena *arena, size_t count, size_t size)
     bytes = (bytes + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (bytes >= arena->room) {
         /* Not calloc: a page that is never used should never be touched. */
+        size_t room = arena->free || bytes >= FIRST_BLOCK ? SHARED_BLOCK : FIRST_BLOCK;
         arena->free =
-            link_block(malloc(sizeof(struct block) + SHARED_BLOCK), arena->blocks, &arena->blocks);
-        arena->room = SHARED_BLOCK;
+            link_block(malloc(sizeof(struct block) + room), arena->blocks, &arena->blocks);
+        arena->room = room;
     }
     char *memory = arena->free;
     arena->free += bytes;

@@ -14,6 +14,13 @@
 [[gnu::returns_nonnull, gnu::format(printf, 2, 3)]] char *pmk_format(struct pmk_arena *arena,
                                                                      const char *format, ...);
 
+/* The strings, one after another. For the start-up path, where printf's code costs page faults. */
+#define pmk_concat(arena, ...)                                                                    \
+    pmk_join(                                                                                     \
+        arena,                                                                                    \
+        (pmk_strings){(const char *[]){__VA_ARGS__}, PMK_COUNT(((const char *[]){__VA_ARGS__}))}, \
+        "")
+
 /* The parts between any of the separators, trimmed, without the empty ones. Null gives none. */
 pmk_strings pmk_split(struct pmk_arena *arena, const char *text, const char *separators);
 [[gnu::returns_nonnull]] char *pmk_join(struct pmk_arena *arena, pmk_strings parts,

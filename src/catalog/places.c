@@ -12,8 +12,8 @@ static const char *user_folder(struct pmk_arena *arena, const char *variable, co
 {
     const char *folder = secure_getenv(variable), *home = secure_getenv("HOME");
     if (folder && folder[0] == '/')
-        return pmk_format(arena, "%s/pmukit", folder);
-    return home && home[0] == '/' ? pmk_format(arena, "%s/%s/pmukit", home, in_home) : nullptr;
+        return pmk_concat(arena, folder, "/pmukit");
+    return home && home[0] == '/' ? pmk_concat(arena, home, "/", in_home, "/pmukit") : nullptr;
 }
 
 const char *pmk_user_data_folder(struct pmk_arena *arena)

@@ -1,6 +1,7 @@
 #include "region/ledger.h"
 
 #include "base/strings.h"
+#include "base/text.h"
 #include "count/counters.h"
 
 #include <errno.h>
@@ -29,7 +30,11 @@ static void *make_attachable(struct pmk_arena *arena, uint64_t key, const char *
     shmctl(id, IPC_RMID, nullptr);
     if (memory != MAP_FAILED) {
         pmk_arena_defer(arena, detach, memory);
-        *address = pmk_format(arena, "%d:%lu", id, key);
+        struct pmk_text text = {arena}; /* not printf, whose code costs stat three page faults */
+        pmk_text_add_unsigned(&text, (uint64_t)id);
+        pmk_text_add_char(&text, ':');
+        pmk_text_add_unsigned(&text, key);
+        *address = pmk_text_string(&text);
     }
     return memory;
 }

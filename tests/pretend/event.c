@@ -133,7 +133,7 @@ int prepare(struct event *e)
     if (e->pid > 0 && kill(e->pid, 0) && errno == ESRCH)
         return ESRCH;
     if (e->cpu < -1 || e->cpu >= MAX_CPUS ||
-        (e->cpu == -1 ? e->pid == -1 : !CPU_ISSET(e->cpu, &online)))
+        (e->cpu == -1 ? e->pid == -1 : !HAS_CPU(e->cpu, &online)))
         return EINVAL;
     struct pmu *pmu = e->pmu = find_pmu(a);
     if (!pmu || (pmu->type == PERF_TYPE_SOFTWARE && a->config >= PERF_COUNT_SW_MAX))
@@ -141,7 +141,7 @@ int prepare(struct event *e)
     e->config = a->config;
     e->config1 = a->config1;
     if (is_core(pmu)) {
-        if (pmu->has_cpus && e->cpu >= 0 && !CPU_ISSET(e->cpu, &pmu->cpus))
+        if (pmu->has_cpus && e->cpu >= 0 && !HAS_CPU(e->cpu, &pmu->cpus))
             return ENOENT;
         int error = canonicalise(e);
         if (error)

@@ -38,7 +38,12 @@
 #define NUMBER(...) ((int)strtol(text(__VA_ARGS__), nullptr, 10))
 constexpr u64 SECOND = 1'000'000'000;
 constexpr u64 CACHE_EVENT = 1ULL << 63; /* marks a PERF_TYPE_HW_CACHE config */
-enum { MAX_CPUS = CPU_SETSIZE, MAX_LOAD = 64 };
+enum { MAX_CPUS = 4 * CPU_SETSIZE, MAX_LOAD = 64 };
+
+struct cpus {
+    cpu_set_t parts[MAX_CPUS / CPU_SETSIZE];
+};
+#define HAS_CPU(cpu, set) CPU_ISSET_S(cpu, sizeof(struct cpus), (set)->parts)
 /* Events hold true descriptors, so a tool meets RLIMIT_NOFILE and must raise it. Beyond
  * REAL_FDS they are bare numbers, because a host's hard limit may be below a server's. */
 enum { REAL_FDS = 1 << 14, FIRST_BARE_FD = 1 << 19, MAX_FDS = 1 << 20 };
@@ -48,7 +53,7 @@ struct pmu {
     unsigned type;
     struct model model;
     bool has_cpus;
-    cpu_set_t cpus;
+    struct cpus cpus;
 };
 
 struct event {
@@ -95,7 +100,7 @@ struct queue {
 
 extern struct pmu pmus[1024];
 extern int paranoid, log_append, log_patch;
-extern cpu_set_t online;
+extern struct cpus online;
 extern struct queue queues[MAX_CPUS + 1]; /* [cpu + 1] */
 extern struct pretend_clock *pretend;
 extern bool multiplex, watchdog;
@@ -105,7 +110,7 @@ extern _Atomic u64 last_time_told;
 /* machine.c */
 [[gnu::format(printf, 1, 2)]] const char *text(const char *format, ...);
 u64 setting(const char *name);
-bool parse_cpus(const char *list, cpu_set_t *set);
+bool parse_cpus(const char *list, struct cpus *set);
 bool is(const struct pmu *pmu, const char *name, const char *cpu);
 bool is_core(const struct pmu *pmu);
 bool is_intel(const struct pmu *pmu);

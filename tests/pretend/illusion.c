@@ -18,7 +18,7 @@ int sched_setaffinity(pid_t, size_t, const cpu_set_t *)
 
 int sched_getaffinity(pid_t, size_t size, cpu_set_t *set)
 {
-    cpu_set_t all;
+    struct cpus all;
     parse_cpus(text("/sys/devices/system/cpu/online"), &all);
     memcpy(memset(set, 0, size), &all, size < sizeof all ? size : sizeof all);
     return 0;

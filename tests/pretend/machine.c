@@ -3,7 +3,7 @@
 
 struct pmu pmus[1024];
 int paranoid, log_append = -1, log_patch = -1;
-cpu_set_t online;
+struct cpus online;
 struct pretend_clock *pretend;
 bool multiplex, watchdog;
 u64 seed;
@@ -33,15 +33,15 @@ u64 setting(const char *name)
     return strtoull(getenv(name) ?: "0", nullptr, 0);
 }
 
-bool parse_cpus(const char *list, cpu_set_t *set)
+bool parse_cpus(const char *list, struct cpus *set)
 {
-    CPU_ZERO(set);
+    *set = (struct cpus){};
     for (char *at = (char *)list; *at >= '0' && *at <= '9'; at += *at == ',') {
         long first = strtol(at, &at, 10), last = *at == '-' ? strtol(at + 1, &at, 10) : first;
         while (first <= last && first < MAX_CPUS)
-            CPU_SET(first++, set);
+            CPU_SET_S(first++, sizeof *set, set->parts);
     }
-    return CPU_COUNT(set) > 0;
+    return CPU_COUNT_S(sizeof *set, set->parts) > 0;
 }
 
 bool is(const struct pmu *pmu, const char *name, const char *cpu)
@@ -152,13 +152,13 @@ struct pmu *find_pmu(const struct perf_event_attr *attr)
 /* The CPU that owns the box which serves this one: of the same core, else of the same package. */
 int owner_cpu(const struct pmu *pmu, int cpu)
 {
-    if (!pmu->has_cpus || CPU_ISSET(cpu, &pmu->cpus))
+    if (!pmu->has_cpus || HAS_CPU(cpu, &pmu->cpus))
         return cpu;
 #define TOPOLOGY(cpu, id) NUMBER("/sys/devices/system/cpu/cpu%d/topology/" id, cpu)
     int package = TOPOLOGY(cpu, "physical_package_id"), core = TOPOLOGY(cpu, "core_id");
     int best = cpu, best_score = -1;
     for (int other = 0; other < MAX_CPUS; other++) {
-        if (!CPU_ISSET(other, &pmu->cpus))
+        if (!HAS_CPU(other, &pmu->cpus))
             continue;
         int other_core = TOPOLOGY(other, "core_id");
         int score = TOPOLOGY(other, "physical_package_id") != package ? 0

@@ -25,7 +25,7 @@ const char *pmk_regions_offer(struct pmk_session *session, size_t pass)
     if (!regions->survey)
         return nullptr;
     if (pmk_survey_add_pass(regions->survey, &address, &error))
-        return pmk_format(regions->run, PMK_LEDGER_VARIABLE "=%s", address);
+        return pmk_concat(regions->run, PMK_LEDGER_VARIABLE "=", address);
     regions->survey = nullptr;
     pmk_session_note(session, "If the program marks regions, they were not counted: %s.",
                      error.message);
