@@ -5,6 +5,9 @@
 #include "pretend_work.h"
 
 #include <pmukit/etsoc1.h>
+#ifdef LAUNCH
+#include "launches.h"
+#endif
 
 enum { LOAD, MULTIPLY, REGIONS };
 static const char *const regions[REGIONS] = {"load", "multiply"};

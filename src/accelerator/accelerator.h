@@ -16,12 +16,19 @@ struct pmk_launches;
 /* Whether the file begins as a buffer does, or as one that was never written. */
 bool pmk_launches_recognise(const char *path);
 
+/* Sorts buffers into repeats of one measurement: the nth of each selection belongs to run n. */
+typedef PMK_LIST(pmk_strings) pmk_launch_runs;
+pmk_launch_runs pmk_launches_into_runs(struct pmk_arena *arena, pmk_strings paths);
+
 /* Reads a buffer for each launch. `query` is on PMK_ACCELERATOR_MACHINE and has what the user asked
  * for; if that is nothing, all that the buffers can give is added. What the user should know goes
  * into its notes. A `clock_mhz` of 0 leaves the clock to the buffers. */
 [[nodiscard]] bool pmk_launches_open(struct pmk_arena *arena, pmk_strings paths, double clock_mhz,
                                      struct pmk_query *query, struct pmk_launches **launches,
                                      struct pmk_error *error);
+
+/* Those of the query's notes that tell of harts and regions that were not recorded in full. */
+pmk_strings pmk_launches_faults(const struct pmk_launches *launches);
 
 /* How many regions were entered; at least one. */
 size_t pmk_launches_region_count(const struct pmk_launches *launches);

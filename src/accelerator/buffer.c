@@ -2,6 +2,7 @@
 
 #include "accelerator/accelerator.h"
 #include "base/file.h"
+#include "base/map.h"
 #include "base/strings.h"
 
 #include <errno.h>
@@ -23,17 +24,38 @@ static bool has_magic(const void *bytes, size_t size)
 }
 
 /* A pipe is left unread: it can be read only once, and may be a recording. */
+static size_t peek(const char *path, struct pmukit_etsoc1_header *header)
+{
+    struct stat status;
+    bool is_file = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    int fd = is_file ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return 0;
+    ssize_t size = read(fd, header, sizeof *header);
+    close(fd);
+    return size > 0 ? (size_t)size : 0;
+}
+
 bool pmk_launches_recognise(const char *path)
 {
-    unsigned char start[PMUKIT_ETSOC1_LINE];
-    struct stat status;
-    int fd =
-        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    if (fd < 0)
-        return false;
-    ssize_t size = read(fd, start, sizeof start);
-    close(fd);
-    return size > 0 && (has_magic(start, (size_t)size) || is_blank(start, (size_t)size));
+    struct pmukit_etsoc1_header header = {};
+    size_t size = peek(path, &header);
+    return has_magic(&header, size) || is_blank((const unsigned char *)&header, size);
+}
+
+pmk_launch_runs pmk_launches_into_runs(struct pmk_arena *arena, pmk_strings paths)
+{
+    pmk_launch_runs runs = {};
+    struct pmk_map seen = {arena};
+    PMK_EACH (path, paths) {
+        struct pmukit_etsoc1_header header = {};
+        (void)peek(*path, &header);
+        size_t run = pmk_map_put(&seen, header.events, sizeof header.events, nullptr)->index++;
+        if (run == runs.count)
+            (void)pmk_push(arena, &runs);
+        *pmk_push(arena, &runs.items[run]) = *path;
+    }
+    return runs;
 }
 
 static bool check_header(const void *bytes, size_t size, struct pmk_error *error)

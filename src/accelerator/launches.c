@@ -145,6 +145,7 @@ bool pmk_launches_new(struct pmk_arena *arena, const struct pmk_buffer *buffers,
     launches->gains = pmk_array(arena, struct pmk_launch_gains, count);
     find_parts(launches);
     pmk_launches_note_faults(launches);
+    launches->faults = query->resolver.notes.count;
     return find_regions(launches, error) &&
            (query->events.count || query->metrics.count || ask_for_all(launches, error)) &&
            need_event(query, "duration_time", &launches->duration, error) &&
@@ -164,6 +165,11 @@ bool pmk_launches_open(struct pmk_arena *arena, pmk_strings paths, double clock_
         if (!pmk_buffer_read(arena, paths.items[i], &buffers[i], error))
             return false;
     return pmk_launches_new(arena, buffers, paths.count, clock_mhz, query, launches, error);
+}
+
+pmk_strings pmk_launches_faults(const struct pmk_launches *launches)
+{
+    return (pmk_strings){launches->query->resolver.notes.items, launches->faults};
 }
 
 size_t pmk_launches_region_count(const struct pmk_launches *launches)

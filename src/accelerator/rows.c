@@ -107,7 +107,7 @@ static void add_metric(struct pmk_launches *launches, const struct pmk_metric *m
         if (row.value.quality != PMUKIT_UNAVAILABLE)
             row.value.margin = pmk_margin_of_metric(nullptr, metric, launches->operands, &extent);
         row.value = pmk_value_times(row.value, metric->scale);
-        double slack = row.value.margin;
+        double slack = isnan(row.value.margin) ? 0 : row.value.margin;
         pmk_check_range(&row.value,
                         (struct pmk_range){metric->least - slack, metric->most + slack});
         judge_margin(&row);

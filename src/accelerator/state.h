@@ -35,6 +35,7 @@ struct pmk_launches {
     size_t duration, cycles;                  /* into the query's events */
     pmk_indices regions;                      /* that were entered; into the buffers' */
     const char *left_out[PMK_NEIGHBOURHOODS]; /* why, for one with a hart that never finished */
+    size_t faults;                            /* how many of the first notes are those */
     pmk_parts chip, shires, neighbourhoods;
 
     /* The gains of the region that was last evaluated, for each launch. */

@@ -118,6 +118,7 @@ struct pmk_value pmk_launches_value(struct pmk_launches *launches, size_t event,
         mean.margin += weight * total.error;
         if (total.left_out) {
             mean.quality = PMUKIT_SCALED;
+            mean.margin = NAN; /* what the rest counted is not known */
             mean.coverage = (double)total.blocks / (double)(total.blocks + total.left_out);
         }
     }

@@ -25,9 +25,10 @@ static void note_bound(struct pmk_launches *launches, const struct pmk_result *r
         const struct pmk_row *row = row_named(result, name);
         if (!row || !above)
             continue;
-        if (row->value.quality > PMUKIT_SCALED) {
+        if (row->value.quality > PMUKIT_SCALED ||
+            fabs(row->value.number - pmk_read_double(above, nullptr)) < row->value.margin) {
             *pmk_push(launches->arena, &missing) = name;
-        } else if (row->value.number - row->value.margin > pmk_read_double(above, nullptr)) {
+        } else if (row->value.number > pmk_read_double(above, nullptr)) {
             struct pmk_text value = {launches->arena};
             pmk_text_add_readable(&value, row->value.number);
             pmk_launches_note(launches, "'%s' is bound by %s: %s is %s%s, above %s%s",
@@ -37,8 +38,8 @@ static void note_bound(struct pmk_launches *launches, const struct pmk_result *r
         }
     }
     if (missing.count)
-        pmk_launches_note(launches, "what bounds '%s' cannot be told without %s", result->region,
-                          pmk_join(launches->arena, missing, ", "));
+        pmk_launches_note(launches, "what bounds '%s' cannot be told without a sound value of %s",
+                          result->region, pmk_join(launches->arena, missing, ", "));
     else
         pmk_launches_note(launches, "'%s' neither fills its arithmetic units nor waits for data",
                           result->region);
@@ -51,6 +52,8 @@ struct extremes {
 
 static void take_in(struct extremes *extremes, struct pmk_value cycles, const char *name)
 {
+    if (isnan(cycles.margin))
+        cycles.margin = 0;
     if (cycles.number + cycles.margin < extremes->least)
         extremes->least = cycles.number + cycles.margin;
     if (cycles.number - cycles.margin > extremes->most)

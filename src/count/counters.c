@@ -88,7 +88,7 @@ static bool check_something_is_permitted(const struct pmk_counters *counters,
     PMK_EACH (slot, counters->slots)
         if (slot->fd >= 0)
             return true;
-    return pmk_fail(error, EACCES, "cannot count: %s", counters->forbidden);
+    return pmk_fail(error, EACCES, "%s", counters->forbidden);
 }
 
 void pmk_counters_fit_sample(struct pmk_counters *counters)

@@ -22,13 +22,14 @@ function paintHeat(canvas, columns, tracks) {
   pen.scale(sharpness, sharpness);
   const most = tracks.reduce((sofar, track) => track.values.reduce((own, value, at) =>
     ('es'.includes(track.qualities[at]) ? Math.max(own, value) : own), sofar), 0);
+  const hasExact = tracks.some((track) => track.qualities.includes('e'));
   tracks.forEach((track, line) => track.values.forEach((value, at) => {
     const quality = track.qualities[at];
     const x = HEAT.left + at * wide;
     pen.fillStyle = quality === 'u' ? '#999' : quality === 'i' ? '#d33' : heatColour(most ? value / most : 0);
     pen.fillRect(x, line * tall, wide + 0.5, tall - (tall > 8));
     pen.fillStyle = '#e0a820';
-    if (quality === 's') pen.fillRect(x, line * tall, Math.min(4, wide / 3), Math.min(4, tall / 2));
+    if (quality === 's' && hasExact) pen.fillRect(x, line * tall, Math.min(4, wide / 3), Math.min(4, tall / 2));
   }));
   Object.assign(pen, {fillStyle: '#7a8496', font: '11px system-ui', textBaseline: 'middle', textAlign: 'right'});
   tracks.forEach((track, line) => line % Math.ceil(14 / tall) ||
@@ -37,7 +38,7 @@ function paintHeat(canvas, columns, tracks) {
   const every = Math.ceil(90 / wide);
   columns.forEach((column, at) => (at + Math.ceil(every / 2)) % every ||
     pen.fillText(columnName(column), HEAT.left + (at + 0.5) * wide, tall * tracks.length + 11, every * wide - 8));
-  return {most, tall, wide};
+  return {most, tall, wide, hasExact};
 }
 
 function drawHeat({columns, tracks}) {
@@ -48,10 +49,11 @@ function drawHeat({columns, tracks}) {
   const reading = element('div', {class: 'reading'});
   const show = (index) => {
     const own = quantities[index];
-    const {most, tall, wide} = paintHeat(canvas, columns, own);
+    const {most, tall, wide, hasExact} = paintHeat(canvas, columns, own);
     scale.replaceChildren(' 0', element('span', {class: 'scale',
       style: `background: linear-gradient(to right, ${[0, 0.5, 1].map(heatColour)})`}), withUnit(most, own[0].unit),
-    ' · a yellow corner is an estimate, red is impossible, and grey has no value');
+    ' · ', element('span', {class: 'scaled'}, hasExact ? 'a yellow corner is an estimate' : 'all are estimates'),
+    ', red is impossible, and grey has no value');
     canvas.onmousemove = ({offsetX, offsetY}) => {
       const zoom = HEAT.width / canvas.clientWidth;
       const track = own[Math.floor(offsetY * zoom / tall)];

@@ -18,6 +18,8 @@ function section(id, title, ...children) {
 const QUALITIES = {e: 'exact', s: 'scaled', i: 'impossible', u: 'unavailable'};
 const SIGNS = {exact: '', scaled: '~', impossible: '!', unavailable: ''};
 
+const isSound = (row) => ['exact', 'scaled'].includes(row.quality);
+
 const fullNumber = new Intl.NumberFormat('en-US', {
   maximumSignificantDigits: 4, maximumFractionDigits: 0, roundingPriority: 'morePrecision'}).format;
 
@@ -27,9 +29,9 @@ function shortNumber(number) {
 }
 
 function withUnit(number, unit) {
+  if (!/^(B$|B\/|\/)/.test(unit)) return `${fullNumber(number)} ${unit}`.trim();
   const text = shortNumber(number);
-  const joins = /[kMGT]$/.test(text) && /^(B|\/)/.test(unit);
-  return text + (joins || !unit ? '' : ' ') + unit;
+  return text + (/[kMGT]$/.test(text) ? '' : ' ') + unit;
 }
 
 function figure(value, quality, unit) {

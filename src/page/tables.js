@@ -35,13 +35,12 @@ function treeLine(node, byName) {
   const parent = byName.get(node.parent);
   node.minor = parent && (parent.minor || !parent.over_threshold) && !node.bottleneck;
   const classes = [node.minor && 'minor', node.over_threshold && 'over', node.bottleneck && 'bottleneck'];
-  const isSound = ['exact', 'scaled'].includes(node.quality);
   return element('tr', {class: classes.filter(Boolean).join(' ')},
     element('td', {class: 'name', style: `padding-left: ${18 * (node.level - 1)}px`}, node.name),
     valueCell(node, node.unit),
     element('td', {}, element('div', {class: 'track'},
-      isSound && element('div', {class: 'bar', style: `width: ${percent(node.value)}%`}),
-      isSound && node.low != null && element('div', {class: 'margin',
+      isSound(node) && element('div', {class: 'bar', style: `width: ${percent(node.value)}%`}),
+      isSound(node) && node.low != null && element('div', {class: 'margin',
         style: `left: ${percent(node.low)}%; right: ${100 - percent(node.high)}%`}))),
     remarkCell(node));
 }

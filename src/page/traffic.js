@@ -31,11 +31,12 @@ function flowText(flow) {
 
 function routeShapes(flows, from, to, busiest) {
   const bend = MAP.width - MAP.box - 120;
+  const widths = flows.map((flow) =>
+    (isSound(flow) && flow.unit === 'B/s' && busiest ? 1 + MAP.widest * flow.value / busiest : 1.5));
   const paths = flows.map((flow, i) => {
-    const isKnown = ['exact', 'scaled'].includes(flow.quality);
-    const width = isKnown && flow.unit === 'B/s' && busiest ? 1 + MAP.widest * flow.value / busiest : 1.5;
-    const shift = flows.length > 1 ? (i ? 1 : -1) * (width / 2 + 0.5) : 0;
-    const look = !isKnown ? 'unknown' : flow.direction + (flow.quality === 'scaled' ? ' estimate' : '');
+    const width = widths[i];
+    const shift = flows.length > 1 ? (i ? 1 : -1) * (widths[i ? 0 : 1] / 2 + 0.5) : 0;
+    const look = !isSound(flow) ? 'unknown' : flow.direction + (flow.quality === 'scaled' ? ' estimate' : '');
     return element('path', {class: look, 'stroke-width': width,
       d: `M${MAP.box} ${from + shift}H${bend}C${bend + 60} ${from + shift} ${bend + 60} ${to + shift} ${bend + 120} ${to + shift}`},
     element('title', {}, `${flow.route} ${flow.direction}: ${flowText(flow)} ${remark(flow)}`));
@@ -75,6 +76,6 @@ function drawTraffic(routes) {
 }
 
 function busiestFlow(flows) {
-  return flows.filter((flow) => !flow.total && flow.unit === 'B/s' && ['exact', 'scaled'].includes(flow.quality))
+  return flows.filter((flow) => !flow.total && flow.unit === 'B/s' && isSound(flow))
     .reduce((most, flow) => (most?.value >= flow.value ? most : flow), null);
 }

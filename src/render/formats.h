@@ -28,7 +28,8 @@ void pmk_text_close_quote(struct pmk_text *text, size_t start);
 
 static inline bool pmk_has_margin(const struct pmk_value *value)
 {
-    return value->quality != PMUKIT_UNAVAILABLE && value->coverage < 1 && isfinite(value->margin);
+    return value->quality != PMUKIT_UNAVAILABLE && isfinite(value->margin) &&
+           (value->coverage < 1 || value->margin > 0);
 }
 
 static inline bool pmk_is_zero_event(const struct pmk_row *row)

@@ -69,9 +69,12 @@ static void add_scaling(struct pmk_text *text, const struct pmk_row *row)
 {
     const struct pmk_value *value = &row->value;
     double percent = value->coverage * 100;
-    pmk_text_add(text, " scaled from ");
-    pmk_text_add_fixed(text, percent > 99.9 ? 99.9 : percent, percent < 10 || percent > 99 ? 1 : 0);
-    pmk_text_add_char(text, '%');
+    pmk_text_add(text, percent < 100 ? " scaled from " : " approximate");
+    if (percent < 100) {
+        pmk_text_add_fixed(text, percent > 99.9 ? 99.9 : percent,
+                           percent < 10 || percent > 99 ? 1 : 0);
+        pmk_text_add_char(text, '%');
+    }
     if (!pmk_has_margin(value))
         return;
     /* A count's error reads best as a share of it, and a metric's in its own unit. */

@@ -199,6 +199,8 @@ void pmk_fill_event(const struct pmk_recipe *recipe, const struct pmk_sample *sa
         row->value = recipe->sum->operand.value;
         row->count = recipe->sum->count;
         row->running = recipe->sum->running;
+        bool runs_throughout = recipe->sum->cpus_seen && !row->scope->cgroup;
+        row->watched = runs_throughout ? recipe->sum->enabled / recipe->sum->tallies.count : 0;
     }
     row->value = pmk_value_times(row->value, event->scale);
     pmk_check_range(&row->value, recipe->range);

@@ -12,8 +12,10 @@ struct pmk_value pmk_row_rate(const struct pmk_row *row, const struct pmk_result
 {
     if (!is_count(row) || row->value.quality == PMUKIT_UNAVAILABLE)
         return row->value;
-    return result->duration ? pmk_value_times(row->value, 1e9 / (double)result->duration)
-                            : pmk_unavailable("counting was off");
+    /* Many CPUs take a while to read, so each has an interval of its own. */
+    uint64_t time = row->watched ? row->watched : result->duration;
+    return time ? pmk_value_times(row->value, 1e9 / (double)time)
+                : pmk_unavailable("counting was off");
 }
 
 const char *pmk_row_rate_unit(struct pmk_arena *arena, const struct pmk_row *row)

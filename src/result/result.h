@@ -30,6 +30,7 @@ struct pmk_row {
     bool is_count;          /* an unscaled, exact event: print `count`, which loses no digit */
     uint64_t count;
     uint64_t running;   /* nanoseconds on the counters, summed over them */
+    uint64_t watched;   /* nanoseconds between the reads of an event on CPUs; otherwise 0 */
     unsigned cpus;      /* on which it was counted */
     bool not_supported; /* unavailable because it could not be opened, not because it never ran */
     bool shown;         /* false for an event that is only an input of metrics */

@@ -3,6 +3,7 @@ import ctypes
 import errno
 import getpass
 import os
+import re
 import resource
 import socket
 import struct
@@ -56,7 +57,7 @@ def test_an_unloaded_driver_is_named(tmp_path, machine, gone, module):
 
 def test_a_virtual_machine_without_a_pmu(tmp_path):
     def change(files):
-        for path in [path for path in files if "/devices/cpu/" in path or "/uncore_" in path]:
+        for path in [path for path in files if re.search("/devices/(cpu/|uncore|cstate|power)", path)]:
             del files[path]
         files["/sys/hypervisor/type"] = "xen"
     found = doctor(machine=machine_variant("broadwell-ep-2s", tmp_path / "vm.machine", change))

@@ -62,11 +62,10 @@ def test_series_zoom_together_and_the_heat_map_reads_back(tmp_path):
                 reading: texts('#heat .reading')[0]}""")
     assert shown["titles"] == ["cycles /s", "instructions /s"]
     assert shown["before"] and shown["after"] != shown["before"]
-    first = pmukit("report", "-A", "--format", "json", tmp_path / "run.pmukit").rows(
-        name="cycles", scope="CPU0")[0]
+    first = pmukit("report", "-A", "-j", tmp_path / "run.pmukit").rows(cpu="0")[0]
     number, prefix = re.fullmatch(r"CPU0, [\d.]+ s: ([\d.]+) ([MG])/s", shown["reading"]).groups()
     assert float(number) * {"M": 1e6, "G": 1e9}[prefix] == pytest.approx(
-        first["value"] / first["duration"], rel=0.01)
+        float(first["counter-value"]) / first["event-runtime"] * 1e9, rel=0.01)
 
 
 def test_names_stay_text_and_nothing_is_fetched(tmp_path):

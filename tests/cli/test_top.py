@@ -87,7 +87,7 @@ def test_288_cpus_on_a_small_terminal(tmp_path):
         terminal.press("o", "End")
         terminal.until("^ CPU287 ")
         terminal.press("Home", "Right", "Right", "Right")
-        assert re.search(r"page-faults .*\n.*history", terminal.until("showing page-faults"))
+        terminal.until(r"showing page-faults(.|\n)*page-faults.*\n.*history")
         terminal.tmux("resize-window", "-x", "120", "-y", "50")
         terminal.until("^ CPU40 ")
         terminal.tmux("resize-window", "-x", "12", "-y", "3")
@@ -120,14 +120,14 @@ def test_replay_shows_the_recorded_intervals(tmp_path):
     file = tmp_path / "run.pmukit"
     pmukit("stat", "-a", "-e", "cycles", "-I", "100", "--interval-count", "4", "--record", file,
            machine="broadwell-ep-1s-smtoff")
-    rows = pmukit("report", "-A", "--format", "json", file).rows(name="cycles", scope="CPU3")
+    rows = pmukit("report", "-A", "-j", file).rows(cpu="3")
     with top(tmp_path, file) as terminal:
         screen = terminal.until("end of")
         shown = re.search(r"^ CPU3 +([\d.]+)([MG])", screen, re.M)
         assert float(shown[1]) * {"M": 1e6, "G": 1e9}[shown[2]] == pytest.approx(
-            rows[-1]["value"] / rows[-1]["duration"], rel=0.01)
+            float(rows[-1]["counter-value"]) / rows[-1]["event-runtime"] * 1e9, rel=0.01)
         terminal.press("<")
-        terminal.until(rf" {rows[0]['time']:.1f} s  paused")
+        terminal.until(rf" {rows[0]['interval']:.1f} s  paused")
         terminal.press("q")
         terminal.until("status 0")
 

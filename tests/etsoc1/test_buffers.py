@@ -1,5 +1,6 @@
 """`report` and `compare` on buffers whose right answers are worked out here."""
 import pytest
+from browser import ask
 from buffers import ATTACHED, FINISHED, UNUSED, buffer, slot
 from harness import pmukit
 from pytest import approx
@@ -198,3 +199,27 @@ def test_a_bad_buffer_is_named_as_such(save, content, cause):
 def test_buffers_of_different_kernels_are_not_merged(save):
     other = save(buffer(16, alike(), regions=("other",)))
     assert "their regions differ" in report(save(GOOD), other, status=1).stderr
+
+
+def test_compare_takes_repeated_launches_as_runs(save):
+    def side(steps):
+        return [save(buffer(16, alike([C + 1000 * run, count]), events=(1, code, 0, 0, 0, 0)))
+                for run in range(3) for code, count in [(21, steps + 5000 * run), (18, C + run)]]
+    run = pmukit("compare", "--format", "json", "-M", "fma_utilisation,tensor_b_wait",
+                 *side(4 * C), "vs", *side(6 * C))
+    assert run.row("fma_utilisation")["change"] == approx(50, rel=0.01)
+    assert run.row("tensor_b_wait")["verdict"] == "no clear difference"
+
+
+def test_the_page_has_a_heat_map_of_the_shires(save, tmp_path):
+    path = save(buffer(128, lambda hart: [slot([C * (1 + hart // 64), *COUNTS[1:]])]))
+    pmukit("report", "--html", tmp_path / "page.html", path)
+    shown = ask(tmp_path / "page.html", """
+        const canvas = all('.heat canvas')[0], box = canvas.getBoundingClientRect();
+        const choice = all('#heat select')[0];
+        choice.value = 'region_time';
+        choice.dispatchEvent(new Event('change'));
+        canvas.dispatchEvent(new MouseEvent('mousemove', {clientX: box.left + 300,
+                                                          clientY: box.top + 33}));
+        return [texts('#heat .reading')[0], texts('#findings')[0]]""")
+    assert shown[0] == "shire1, work: 20,000 us" and "shire1 takes 100% longer" in shown[1]

@@ -180,6 +180,8 @@ def main(args):
             sys.exit(f"on_machine.py: bad option {option}")
     if not shutil.which(command[0]):
         sys.exit(f"on_machine.py: cannot run {command[0]}")
+    if "FAKEPMU_UNPRIVILEGED" in settings:
+        command = ["setpriv", "--bounding-set=-perfmon,-sys_admin", *command]
     env = enter(find_machine(args[0]))
     with tempfile.TemporaryDirectory(dir=CACHE) as run:
         child = subprocess.Popen(

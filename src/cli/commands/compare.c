@@ -43,12 +43,6 @@ static const struct pmk_option options[] = {
     {},
 };
 
-static struct pmk_renderer *no_renderer(struct pmk_view *, struct pmk_arena *,
-                                        const struct pmk_query *, const struct pmk_style *)
-{
-    return nullptr;
-}
-
 /* The words between those that divide them; or, if none does, a side for each word. */
 static void find_sides(struct pmk_compare *compare, char **words, const char *divider)
 {
@@ -132,12 +126,13 @@ static void advise(struct pmk_compare *compare, struct pmk_contrasts contrasts)
 static bool run(struct pmk_cli *cli, struct pmk_error *error)
 {
     struct pmk_compare *compare = pmk_new(cli->arena, struct pmk_compare);
-    *compare = (struct pmk_compare){{"Comparing", options, .shows_regions = true,
-                                     .to_standard_output = true, .renderer = no_renderer},
-                                    cli,
-                                    pmk_measure_new(cli, &compare->view),
-                                    USUAL_RUNS,
-                                    USUAL_WARM_UP};
+    *compare =
+        (struct pmk_compare){{"Comparing", options, .shows_regions = true,
+                              .to_standard_output = true, .renderer = pmk_view_prints_nothing},
+                             cli,
+                             pmk_measure_new(cli, &compare->view),
+                             USUAL_RUNS,
+                             USUAL_WARM_UP};
     struct pmk_measure *measure = compare->measure;
     bool are_commands;
     if (!parse(compare, &are_commands, error))

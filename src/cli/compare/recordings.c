@@ -1,4 +1,5 @@
 /* Takes the runs to be compared from recordings. */
+#include "accelerator/accelerator.h"
 #include "base/strings.h"
 #include "cli/compare/compare.h"
 #include "cli/report/report.h"
@@ -127,17 +128,47 @@ static bool add_recording(struct reading *reading, size_t side, const char *path
     return true;
 }
 
+static bool add_buffers(struct reading *reading, size_t side, struct pmk_error *error)
+{
+    struct pmk_compare *compare = reading->compare;
+    if (compare->steady || compare->measure->set.aggregation.level != PMK_LEVEL_MACHINE)
+        return pmk_fail_usage(compare->cli, error, "buffers are compared whole, for each region");
+    pmk_launch_runs runs = pmk_launches_into_runs(compare->cli->arena, compare->sides.items[side]);
+    PMK_EACH (run, runs) {
+        struct pmk_query *query;
+        struct pmk_launches *launches;
+        if (!pmk_report_open_buffers(compare->measure, *run, 0, &query, &launches, error))
+            return false;
+        for (size_t region = 0; region < pmk_launches_region_count(launches); region++)
+            pmk_comparison_add(compare->comparison, side,
+                               pmk_launches_evaluate(launches, region, PMK_LEVEL_MACHINE));
+        pmk_strings faults = pmk_launches_faults(launches);
+        PMK_EACH (fault, faults)
+            note(reading, *fault);
+    }
+    return true;
+}
+
+static bool add_recordings(struct reading *reading, size_t side, struct pmk_error *error)
+{
+    PMK_EACH (path, reading->compare->sides.items[side])
+        if (!add_recording(reading, side, *path, error))
+            return false;
+    return true;
+}
+
 bool pmk_compare_recordings(struct pmk_compare *compare, struct pmk_error *error)
 {
     struct reading reading = {compare};
     if (!begin_report(&reading, error))
         return false;
     for (size_t side = 0; side < compare->sides.count; side++)
-        if (!pmk_report_spare_inputs(compare->measure, compare->measure->output.path, compare->sides.items[side], error))
+        if (!pmk_report_spare_inputs(compare->measure, compare->measure->output.path,
+                                     compare->sides.items[side], error))
             return false;
+    bool are_buffers = pmk_launches_recognise(compare->sides.items[0].items[0]);
     for (size_t side = 0; side < compare->sides.count; side++)
-        PMK_EACH (path, compare->sides.items[side])
-            if (!add_recording(&reading, side, *path, error))
-                return false;
+        if (!(are_buffers ? add_buffers : add_recordings)(&reading, side, error))
+            return false;
     return true;
 }

@@ -38,7 +38,7 @@ static bool collect(struct pmk_observer *self, const struct pmk_result *result, 
         pmk_page_add_rows(
             collector->page, PMK_PAGE_TREES,
             pmk_topdown_sheet_new(scratch, pmk_guide_new(scratch, result->query), &as_json,
-                                  &(struct pmk_topdown_style){.target = "-- COMMAND"}),
+                                  &(struct pmk_topdown_style){.target = " -- COMMAND"}),
             result);
     collector->query = result->query;
     collector->duration = result->region ? collector->duration : result->duration;

@@ -125,7 +125,7 @@ static void add_rendering(struct pmk_top *top, struct pmk_result *result, struct
             ? pmk_traffic_renderer_new(arena, top->traffic, &style)
             : pmk_topdown_table_new(
                   arena, pmk_guide_new(arena, result->query), &style,
-                  &(struct pmk_topdown_style){.target = "-a", .hide_nothing = true});
+                  &(struct pmk_topdown_style){.target = " -a", .hide_nothing = true});
     add_trends(top, result, body);
     pmk_text_add(body, top->page == PMK_TOP_TOPDOWN ? "\n" : "");
     renderer->add(renderer, result, body);
