@@ -29,18 +29,24 @@ static uint8_t dependence_of(const struct pmk_binder *binder, const char *name, 
     return PMK_ON_COUNTS | (names_its_pmu ? PMK_ON_FIXED_PMU : PMK_ON_KIND);
 }
 
+static struct pmk_node *count_of(struct pmk_binder *binder, const char *name, pmk_events events,
+                                 const struct pmk_event *event)
+{
+    if (event->unavailable)
+        return lacking(binder, name, event->unavailable);
+    struct pmk_node *node =
+        pmk_node_leaf(&binder->graph, PMK_NAME, events.count > 1 ? event->name : name,
+                      dependence_of(binder, name, events));
+    node->event = event;
+    return node;
+}
+
 static struct pmk_node *sum_of(struct pmk_binder *binder, const char *name, pmk_events events)
 {
-    struct pmk_node *sum = nullptr;
-    PMK_EACH (event, events) {
-        if (event->unavailable)
-            return lacking(binder, name, event->unavailable);
-        struct pmk_node *node =
-            pmk_node_leaf(&binder->graph, PMK_NAME, events.count > 1 ? event->name : name,
-                          dependence_of(binder, name, events));
-        node->event = event;
-        sum = sum ? pmk_node_join(&binder->graph, PMK_ADD, sum, node, nullptr) : node;
-    }
+    struct pmk_node *sum = count_of(binder, name, events, &events.items[0]);
+    for (size_t i = 1; i < events.count; i++)
+        sum = pmk_node_join(&binder->graph, PMK_ADD, sum,
+                            count_of(binder, name, events, &events.items[i]), nullptr);
     return sum;
 }
 
@@ -127,11 +133,11 @@ struct pmk_node *pmk_bind_event(struct pmk_binder *binder, const char *name,
 {
     setting.defines = 0;
     struct pmk_node *node = pmk_binder_entry(binder, &binder->events, name, setting)->pointer;
-    if (!node) {
-        binder->error.code = ENOENT;
-        node = resolve_event(binder, name, setting);
-        pmk_binder_entry(binder, &binder->events, name, setting)->pointer = node;
-    }
+    if (node)
+        return node;
+    binder->error.code = ENOENT;
+    node = resolve_event(binder, name, setting);
+    pmk_binder_entry(binder, &binder->events, name, setting)->pointer = node;
     return node;
 }
 

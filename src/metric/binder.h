@@ -32,8 +32,8 @@ struct pmk_node *pmk_bind_metric(struct pmk_binder *binder, const struct pmk_met
                                  struct pmk_setting setting);
 struct pmk_node *pmk_bind_threshold(struct pmk_binder *binder, const struct pmk_metric_def *def,
                                     struct pmk_setting setting);
-struct pmk_node *pmk_bind_event(struct pmk_binder *binder, const char *name,
-                                struct pmk_setting setting);
+[[gnu::returns_nonnull]] struct pmk_node *
+pmk_bind_event(struct pmk_binder *binder, const char *name, struct pmk_setting setting);
 struct pmk_node *pmk_bind_literal(struct pmk_binder *binder, const char *name);
 
 /* The entry for a name in one setting. Its address holds until the map next grows. */

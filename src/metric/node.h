@@ -54,15 +54,17 @@ struct pmk_graph {
     pmk_nodes order;
 };
 
-struct pmk_node *pmk_node_number(struct pmk_graph *graph, double number);
-struct pmk_node *pmk_node_leaf(struct pmk_graph *graph, enum pmk_operation operation,
-                               const char *name, uint8_t depends);
-struct pmk_node *pmk_node_gap(struct pmk_graph *graph, struct pmk_gap gap, uint8_t depends);
-struct pmk_node *pmk_node_join(struct pmk_graph *graph, enum pmk_operation operation,
-                               struct pmk_node *first, struct pmk_node *second,
-                               struct pmk_node *third);
-struct pmk_node *pmk_node_remark(struct pmk_graph *graph, const struct pmk_node *node,
-                                 struct pmk_remark remark);
+[[gnu::returns_nonnull]] struct pmk_node *pmk_node_number(struct pmk_graph *graph, double number);
+[[gnu::returns_nonnull]] struct pmk_node *pmk_node_leaf(struct pmk_graph *graph,
+                                                        enum pmk_operation operation,
+                                                        const char *name, uint8_t depends);
+[[gnu::returns_nonnull]] struct pmk_node *pmk_node_gap(struct pmk_graph *graph, struct pmk_gap gap,
+                                                       uint8_t depends);
+[[gnu::returns_nonnull]] struct pmk_node *
+pmk_node_join(struct pmk_graph *graph, enum pmk_operation operation, struct pmk_node *first,
+              struct pmk_node *second, struct pmk_node *third);
+[[gnu::returns_nonnull]] struct pmk_node *
+pmk_node_remark(struct pmk_graph *graph, const struct pmk_node *node, struct pmk_remark remark);
 
 /* Every node under the root once, operands first; each node's `step` is its place in the list,
  * until the next call. Empty if there are more than PMK_MOST_STEPS. */

@@ -90,7 +90,7 @@ static int level_in(const struct pmk_metric *metric, const char *group)
     for (size_t form = 0; form < PMK_TOPDOWN_FORMS; form++) {
         int level = level_after(group, pmk_topdown_prefix(form));
         /* The groups of 2022 also hold figures that are no part of the tree, such as IPC. */
-        if (level && (form != PMK_TOPDOWN_FORMS - 1 || pmk_is_percentage(metric->unit)))
+        if (level && (form != PMK_OLDEST_FORM || pmk_is_percentage(metric->unit)))
             return level;
     }
     return 0;

@@ -25,5 +25,5 @@ const char *pmk_modern_name(struct pmk_arena *arena, const char *name);
 bool pmk_is_percentage(const char *unit);
 
 /* Vendors name the group of a top-down level by one of these and its number; the oldest is last. */
-enum { PMK_TOPDOWN_FORMS = 4 };
+enum { PMK_TOPDOWN_FORMS = 4, PMK_OLDEST_FORM = PMK_TOPDOWN_FORMS - 1 };
 const char *pmk_topdown_prefix(size_t form);

@@ -67,9 +67,10 @@ static bool add_named(struct pmk_query *query, const char *name, struct pmk_erro
                                   ? pmk_definitions_metrics(definitions, nullptr)
                                   : pmk_definitions_group(definitions, name);
     found += add_all(query, members, (struct pmk_admission){});
-    if (!found && (named.count || members.count))
+    const struct pmk_metric_def **passed_over = named.items ? named.items : members.items;
+    if (!found && passed_over)
         return pmk_fail(error, ENOENT, "'%s' is defined only for %s, which is not being counted",
-                        name, (named.count ? named : members).items[0]->pmu);
+                        name, (*passed_over)->pmu);
     return found || refuse_unknown(query, name, error);
 }
 
@@ -108,24 +109,39 @@ static pmk_metric_defs level_group(struct pmk_resolver *resolver, size_t form, i
         pmk_format(resolver->arena, "%s%d", pmk_topdown_prefix(form), level));
 }
 
+static bool has_own_tree(struct pmk_resolver *resolver, size_t form)
+{
+    pmk_metric_defs roots = level_group(resolver, form, 1);
+    PMK_EACH (def, roots)
+        if (!pmk_attribute((*def)->extra, "Fallback"))
+            return true;
+    return false;
+}
+
+/* Today's files keep some groups of 2022, with other members. */
+static bool is_of_2022(struct pmk_resolver *resolver)
+{
+    for (size_t form = 0; form < PMK_OLDEST_FORM; form++)
+        if (has_own_tree(resolver, form))
+            return false;
+    return has_own_tree(resolver, PMK_OLDEST_FORM);
+}
+
 pmk_metric_defs pmk_query_topdown_level(struct pmk_query *query, int level)
 {
     struct pmk_resolver *resolver = &query->resolver;
     pmk_metric_defs nodes = {};
-    bool has_tree = false;
     (void)pmk_query_binder(query);
+    bool is_old = is_of_2022(resolver);
     for (size_t form = 0; form < PMK_TOPDOWN_FORMS; form++) {
-        /* Today's files keep some groups of 2022, with other members. */
-        bool is_oldest = form == PMK_TOPDOWN_FORMS - 1;
-        if ((is_oldest && has_tree) || !level_group(resolver, form, 1).count)
+        if (is_old != (form == PMK_OLDEST_FORM))
             continue;
-        has_tree = true;
         pmk_metric_defs members = level_group(resolver, form, level);
         PMK_EACH (def, members)
-            if (!is_oldest || pmk_is_percentage((*def)->unit))
+            if (!is_old || pmk_is_percentage((*def)->unit))
                 add_node(query, &nodes, *def);
     }
-    if (level == 1 && has_tree)
+    if (level == 1 && nodes.count)
         return nodes;
     pmk_strings names = pmk_profiles_at_level(query->cache->profiles, level);
     PMK_EACH (name, names) {
@@ -156,8 +172,10 @@ bool pmk_query_check_topdown(struct pmk_query *query, struct pmk_error *error)
                         "; 'pmukit doctor' says why");
     if (!roots.count) {
         const char *advice = pmk_definitions_advice(resolver->definitions);
-        return pmk_fail(error, ENOENT, "there is no top-down tree for this CPU. %s",
-                        advice ? advice : "Try 'pmukit stat -M ipc,cache,branch,tlb'.");
+        return pmk_fail(error, ENOENT, "there is no top-down tree for this CPU: %s",
+                        advice ? advice
+                               : "the catalog has none. Try 'pmukit stat -M ipc,cache,branch,tlb', "
+                                 "or 'pmukit catalog update' if the CPU is new");
     }
     const char *limit = pmk_profiles_trait(query->cache->profiles, roots.items[0], "WhyNoDeeper");
     if (limit)

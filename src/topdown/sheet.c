@@ -89,7 +89,7 @@ static void add_tree(struct tree_sheet *self, const struct pmk_result *result,
 {
     const struct pmk_topdown_node *named = tree->verdict.bottleneck;
     PMK_EACH (node, tree->nodes) {
-        struct extra extra = {*node, *node == named};
+        struct extra extra = {*node, named && *node == named};
         if (named ? extra.is_bottleneck : node == tree->nodes.items) {
             struct pmk_text sentence = {self->scratch};
             pmk_text_add_verdict(&sentence, self->guide, tree);

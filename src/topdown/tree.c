@@ -24,10 +24,10 @@ static pmk_topdown_trees sort_into_trees(struct pmk_arena *arena, const struct p
         add_key_part(&key, row->scope->cgroup);
         add_key_part(&key, row->pmu);
         struct pmk_map_entry *place = pmk_map_put(&places, key.bytes, key.length, nullptr);
-        if (!place->index) {
+        if (!place->index)
+            place->index = trees.count + 1;
+        if (place->index > trees.count)
             *pmk_push(arena, &trees) = (struct pmk_topdown_tree){row->scope, row->pmu};
-            place->index = trees.count;
-        }
         struct pmk_topdown_node *node = pmk_new(arena, struct pmk_topdown_node);
         node->row = row;
         *pmk_push(arena, &trees.items[place->index - 1].nodes) = node;

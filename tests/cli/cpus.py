@@ -7,7 +7,7 @@ from harness import DEVICES, machine_variant, pmukit
 BROADWELL = "broadwell-ep-2s"
 
 
-def with_cpu(folder, identifier):
+def with_cpu(folder, identifier, x86=BROADWELL):
     """A machine whose CPU is VENDOR-FAMILY-MODEL as in mapfile.csv, or else a MIDR."""
     def change_midr(files):
         files.update({path: identifier for path in files if path.endswith("/midr_el1")})
@@ -25,7 +25,7 @@ def with_cpu(folder, identifier):
     path = folder / f"{identifier}.machine"
     if identifier.startswith("0x"):
         return machine_variant("grace-superchip", path, change_midr)
-    return machine_variant(BROADWELL, path, change_cpuinfo)
+    return machine_variant(x86, path, change_cpuinfo)
 
 
 def definitions(folder, entries):

@@ -132,3 +132,15 @@ def test_another_model(tmp_path):
     assert 2 < run.value(f"{SYSTEM}core_frequency") < 4
     assert 55 < run.value(f"{SYSTEM}cpus_utilized") < 88
     assert 0 < run.value("tma_ports_utilized_0") < 100
+
+
+@pytest.mark.parametrize("formula, domains", [
+    ("(PKG * 61 + 15.6 * RAM) / (duration_time * 1e6)", ["pkg", "ram"]),
+    ("(PKG + RAM) * 15.6 / (duration_time * 1e6)", ["pkg", "ram"]),
+    ("PKG * 61 / (duration_time * 1e6)", ["pkg"])])
+def test_power_is_in_watts(formula, domains, tmp_path):
+    formula = formula.replace("PKG", r"power@energy\-pkg@").replace("RAM", r"power@energy\-ram@")
+    own = definitions(tmp_path, [{"MetricName": f"{SYSTEM}power", "MetricExpr": formula}])
+    events = [f"power/energy-{domain}/" for domain in domains]
+    run = stat(BROADWELL, "-a", *own, "-e", ",".join(events), "-M", f"{SYSTEM}power")
+    assert run.value(f"{SYSTEM}power") == approx(sum(map(run.value, events)))

@@ -220,4 +220,23 @@ def test_a_machine_without_a_tree_or_counters_is_told_so(tmp_path):
 
     guest = machine_variant(BROADWELL, tmp_path / "guest.machine", remove_pmu)
     assert "no hardware PMU" in topdown(guest, status=129).stderr
-    assert "no top-down tree" in topdown(with_cpu(tmp_path, "AuthenticAMD-23-31"), status=129).stderr
+    zen2 = with_cpu(tmp_path, "AuthenticAMD-23-31")
+    assert "no top-down tree" in topdown(zen2, status=129).stderr
+
+
+def test_an_intel_cpu_that_the_catalog_lacks_gets_the_kernels_levels(tmp_path):
+    codes = {"retiring": 0, "bad_speculation": 1, "frontend_bound": 2, "backend_bound": 3,
+             "heavy_operations": 4, "branch_mispredicts": 5, "fetch_latency": 6, "memory_bound": 7}
+    events = {name: f"cpu_core/event=0,umask={0x80 + code}/" for name, code in codes.items()}
+    run = rows_of(with_cpu(tmp_path, "GenuineIntel-6-FE", "alderlake"), "-a",
+                  "-e", "{cpu_core/slots/," + ",".join(events.values()) + "}")
+    counts = {name: run.value(event) for name, event in events.items()}
+    slots = sum(list(counts.values())[:4])
+    counts.update(light_operations=counts["retiring"] - counts["heavy_operations"],
+                  machine_clears=counts["bad_speculation"] - counts["branch_mispredicts"],
+                  fetch_bandwidth=counts["frontend_bound"] - counts["fetch_latency"],
+                  core_bound=counts["backend_bound"] - counts["memory_bound"])
+    assert {row["name"]: row["value"] for row in run.rows(pmu="cpu_core", kind="metric")} == approx(
+        {f"tma_{name}": 100 * count / slots for name, count in counts.items()})
+    assert sum(row["value"] for row in run.rows(pmu="cpu_atom", level=1)) == approx(100)
+    assert "the levels that the kernel names" in run.stderr
