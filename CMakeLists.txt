@@ -16,6 +16,7 @@ if(PMUKIT_COMMAND)
 endif()
 
 include(cmake/Etsoc1.cmake)
+include(cmake/Install.cmake)
 
 if(PMUKIT_TESTS)
     enable_testing()

@@ -181,7 +181,7 @@ def test_linux_has_its_known_faults(linux):
     assert found >= {("x86/broadwellx", "tma_ports_utilized_1"),
                      ("x86/broadwellx", "tma_info_system_core_frequency"),
                      ("x86/broadwellx", "C6_Pkg_Residency"),
-                     ("x86/broadwellx", "UNC_Q_RxL_FLITS_G1.SNP"),
+                     ("x86/broadwellx", "UNC_Q_TxL_FLITS_G1.HOM_REQ"),
                      ("x86/icelakex", "UNC_CHA_TOR_INSERTS.PMM"),
                      ("x86/skylakex", "FP_ARITH_INST_RETIRED.8_FLOPS"),
                      ("x86/haswell", "tma_memory_bound"),
