@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""The catalog's size, and the time to compile it beside the kernel's jevents.py."""
+"""The catalog's size, the time to compile it beside the kernel's jevents.py, and to check it."""
 import tempfile
 from pathlib import Path
 
@@ -18,6 +18,9 @@ def main() -> None:
                      target=5, peer_name="jevents.py")
         output_of([PMUKIT, "catalog", "build", tree, "-o", output])
         report_limit("The catalog of all architectures", output.stat().st_size / 1e6, "MB", limit=3)
+    # The check finds errors there, and so exits with 1.
+    [check] = race(["/bin/sh", "-c", '"$0" catalog check "$1"; [ $? = 1 ]', PMUKIT, tree], runs=3)
+    report_limit("Checking all of Linux 6.12's events and metrics", check.wall, "s", limit=5)
 
 
 if __name__ == "__main__":

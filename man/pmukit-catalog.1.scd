@@ -124,6 +124,9 @@ ASCII, sorted, and with the same bytes every time.
 *-m*, *--model* _NAME_,...
 	Convert only these models.
 
+*-k*, *--keep-going*
+	Write the tree even if an entry or a file has to be left out.
+
 # FILES
 
 The catalog in use is the first of these: *--catalog*; *PMUKIT_CATALOG*;

@@ -43,7 +43,10 @@ _pmukit_option() {
     FILE) action=_files ;;
     DIR) action=_directories ;;
     IDS) action=_pids ;;
-    FORMAT) action="(${(M)${=${1//[^a-z]/ }}:#(table|csv|json)})" ;;
+    FORMAT)
+        local -a formats=(${(M)${=${1//[^a-z]/ }}:#(table|csv|json)})
+        action="($formats)"
+        ;;
     *\|*) action="(${argument//|/ })" ;;
     esac
     argument=${argument//:/ }
