@@ -1,6 +1,7 @@
 /* What a public counter set has read. Nothing here allocates. */
 #include "api/set.h"
 #include "base/strings.h"
+#include "base/text.h"
 
 #include <errno.h>
 
@@ -15,28 +16,31 @@ const struct pmukit_value *pmukit_set_at(const struct pmukit_set *set, size_t in
                                         : nullptr;
 }
 
-/* The name that was asked for also finds an event that fell back to user space, and gained ":u". */
-static bool is_named(const struct pmk_row *row, const char *name)
+static size_t count_named(const struct pmukit_set *set, const char *name, const char *ending,
+                          const struct pmk_row **found)
 {
-    const struct pmk_event *event = row->event;
-    return pmk_equal_any_case(row->name, name) || (event && pmk_equal_any_case(event->name, name));
+    size_t matches = 0, length = strlen(name);
+    PMK_EACH (row, set->values)
+        if (strncasecmp_l((*row)->name, name, length, pmk_c_locale()) == 0 &&
+            pmk_equal((*row)->name + length, ending)) {
+            *found = *row;
+            matches++;
+        }
+    return matches;
 }
 
 const struct pmukit_value *pmukit_set_find(struct pmukit_set *set, const char *name)
 {
-    if (!set)
+    if (!set || !name)
         return nullptr;
     const struct pmk_row *found = nullptr;
-    size_t matches = 0;
-    PMK_EACH (row, set->values)
-        if (is_named(*row, name)) {
-            found = *row;
-            matches++;
-        }
+    size_t matches = count_named(set, name, "", &found);
+    if (!matches) /* an event that fell back to user space has gained a modifier */
+        matches = count_named(set, name, strpbrk(name, "/:") ? "u" : ":u", &found);
     if (matches == 1)
         return (const struct pmukit_value *)found;
     pmk_error_set(&set->error, ENOENT, "the last read gave %zu values named '%.200s'%s", matches,
-                  name ? name : "", matches ? "; go through them with pmukit_set_at" : "");
+                  name, matches ? "; go through them with pmukit_set_at" : "");
     return nullptr;
 }
 

@@ -6,6 +6,7 @@
 #include "region/survey.h"
 
 #include <errno.h>
+#include <sys/auxv.h>
 
 enum { MOST_NOTES = 100 };
 
@@ -76,6 +77,9 @@ static const char *explain(struct collector *collector, size_t order, int code)
     if (code == EMFILE)
         return "the program is short of descriptors: each thread needs one for each event, and "
                "the last quarter is left to the program; raise the limit with ulimit -n";
+    if (code == EACCES && getauxval(AT_SECURE))
+        return "pmukit's own privilege is not passed to the program, which opens a region's "
+               "counters; lower kernel.perf_event_paranoid, or give the program's user CAP_PERFMON";
     size_t key[] = {order, (size_t)code};
     struct pmk_map_entry *known = pmk_map_put(&collector->refusals, key, sizeof key, nullptr);
     if (!known->pointer) {

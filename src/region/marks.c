@@ -1,5 +1,4 @@
 /* The public marks. After a region's first use in a thread, nothing here allocates or waits. */
-#include "count/counters.h"
 #include "region/thread.h"
 
 #include <pmukit/region.h>
@@ -7,17 +6,32 @@
 #undef pmukit_region_begin
 #undef pmukit_region_end
 
-static struct pmk_mark *find_mark(const char *name)
+static struct pmk_mark **recent_mark(struct pmk_thread *thread, const char *name)
+{
+    return &thread->recent[((uintptr_t)name * 0x9e3779b97f4a7c15ULL >> 32) %
+                           PMK_COUNT(thread->recent)];
+}
+
+[[gnu::noinline]] static struct pmk_mark *look_up(const char *name)
 {
     struct pmk_thread *thread = pmk_this_thread;
     struct pmk_map_entry *entry =
         thread && name ? pmk_map_find(&thread->marks, name, strlen(name)) : nullptr;
     struct pmk_mark *mark = entry ? entry->pointer : pmk_mark_make(name);
-    return mark && mark->record ? mark : nullptr;
+    if (!mark || !mark->record)
+        return nullptr;
+    return *recent_mark(pmk_this_thread, name) = mark;
+}
+
+static struct pmk_mark *find_mark(const char *name)
+{
+    struct pmk_mark *mark = pmk_this_thread && name ? *recent_mark(pmk_this_thread, name) : nullptr;
+    return mark && strcmp(mark->name, name) == 0 ? mark : look_up(name);
 }
 
 /* The uncore is blind to threads, so it is read by the first to enter and the last to leave. */
-static void add_uncore(struct pmk_thread *thread, struct pmk_ledger_region *region, uint64_t sign)
+[[gnu::noinline]] static void add_uncore(struct pmk_thread *thread,
+                                         struct pmk_ledger_region *region, uint64_t sign)
 {
     pmk_meter_read(thread->uncore, thread->buffer, thread->uncore_now);
     for (size_t i = 0; i < thread->shared; i++) {
@@ -38,7 +52,7 @@ static void enter(struct pmk_thread *thread, struct pmk_mark *mark)
     thread->innermost = mark;
     pmk_put(record->is_open, true);
     bool is_first = atomic_fetch_add_explicit(&mark->region->inside, 1, memory_order_relaxed) == 0;
-    mark->began = pmk_now();
+    mark->began = pmk_quick_now(&thread->clock);
     if (is_first) {
         pmk_put(record->balance, pmk_get(record->balance) - mark->began);
         pmk_put(record->last_first, mark->began);
@@ -98,7 +112,7 @@ static void commit(const struct pmk_thread *thread, struct pmk_mark *mark, uint6
 static void finish(struct pmk_thread *thread, struct pmk_mark *mark)
 {
     pmk_meter_read(&thread->meter, thread->buffer, thread->now);
-    uint64_t now = pmk_now();
+    uint64_t now = pmk_quick_now(&thread->clock);
     leave(thread, mark, now);
     commit(thread, mark, now);
     struct pmk_mark **link = &thread->innermost;
@@ -107,7 +121,7 @@ static void finish(struct pmk_thread *thread, struct pmk_mark *mark)
     *link = mark->outer;
 }
 
-void pmukit_region_begin(const char *name)
+[[gnu::flatten]] void pmukit_region_begin(const char *name)
 {
     struct pmk_mark *mark = find_mark(name);
     if (!mark)
@@ -117,11 +131,9 @@ void pmukit_region_begin(const char *name)
         enter(pmk_this_thread, mark);
 }
 
-void pmukit_region_end(const char *name)
+[[gnu::flatten]] void pmukit_region_end(const char *name)
 {
-    struct pmk_mark *mark = pmk_this_thread ? pmk_this_thread->innermost : nullptr;
-    if (!mark || !name || strcmp(mark->name, name) != 0)
-        mark = find_mark(name);
+    struct pmk_mark *mark = find_mark(name);
     if (!mark)
         return;
     if (!mark->depth)
@@ -158,7 +170,7 @@ void pmk_marks_abandon(struct pmk_thread *thread)
 {
     for (struct pmk_mark *mark = thread->innermost; mark; mark = mark->outer) {
         mark->region->faults |= PMK_UNCORE_TAINTED;
-        leave(thread, mark, pmk_now());
+        leave(thread, mark, pmk_quick_now(&thread->clock));
     }
 }
 
@@ -169,6 +181,11 @@ void pmk_marks_rehearse(struct pmk_thread *thread)
     mark->region = pmk_new(thread->arena, struct pmk_ledger_region);
     mark->record = pmk_alloc(thread->arena, 1, pmk_record_size(thread->own));
     mark->region->inside = 1; /* so that the uncore is left alone */
-    enter(thread, mark);
-    finish(thread, mark);
+    mark->name = "";
+    *recent_mark(thread, mark->name) = mark;
+    pmk_this_thread = thread;
+    pmukit_region_begin(mark->name);
+    pmukit_region_end(mark->name);
+    pmk_this_thread = nullptr;
+    *recent_mark(thread, mark->name) = nullptr;
 }

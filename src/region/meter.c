@@ -92,8 +92,8 @@ void pmk_meter_open(struct pmk_meter *meter, struct pmk_arena *arena, struct pmk
         start_group(meter, each);
 }
 
-static bool read_directly(const struct pmk_meter_counter *counters, uint32_t span,
-                          struct pmk_reading *readings)
+bool pmk_meter_read_directly(const struct pmk_meter_counter *counters, uint32_t span,
+                             struct pmk_reading *readings)
 {
     if (!pmk_user_page_read(counters->page, pmk_read_counter, pmk_read_cycles, readings))
         return false;
@@ -106,37 +106,6 @@ static bool read_directly(const struct pmk_meter_counter *counters, uint32_t spa
             return false;
     }
     return true;
-}
-
-/* The buffer gets the number of members, the two times, and the counts. */
-static bool read_by_call(int fd, uint32_t members, uint64_t *buffer)
-{
-    size_t size = pmk_meter_buffer_words(members) * sizeof *buffer;
-    int saved = errno;
-    bool whole = read(fd, buffer, size) == (ssize_t)size && buffer[0] == members;
-    errno = saved;
-    return whole;
-}
-
-void pmk_meter_read(struct pmk_meter *meter, uint64_t *buffer, struct pmk_reading *all)
-{
-    PMK_EACH (group, meter->groups) {
-        const struct pmk_meter_counter *counters = &meter->counters.items[group->first];
-        struct pmk_reading *readings = &all[group->first];
-        bool is_lost = pmk_get(group->is_lost);
-        if (!is_lost && group->is_direct && read_directly(counters, group->span, readings))
-            continue;
-        if (is_lost || !read_by_call(counters->fd, group->members, buffer)) {
-            pmk_put(group->is_lost, true);
-            for (uint32_t i = 0; i < group->span; i++)
-                readings[i].trouble = PMK_READ_FAILED;
-            continue;
-        }
-        const uint64_t *count = &buffer[pmk_meter_buffer_words(0)];
-        for (uint32_t i = 0; i < group->span; i++)
-            if (counters[i].fd >= 0)
-                readings[i] = (struct pmk_reading){*count++, buffer[1], buffer[2]};
-    }
 }
 
 /* A program that closes every descriptor may since have opened a file under the same number. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "region/clock.h"
 #include "region/meter.h"
 
 /* One region in one thread. */
@@ -22,8 +23,10 @@ struct pmk_thread {
     size_t own, shared; /* numbers of counters */
     uint32_t entry;     /* in the ledger */
     struct pmk_meter meter;
+    struct pmk_quick_clock clock;
     struct pmk_meter *uncore; /* the process's; null if it has none */
     struct pmk_map marks;
+    struct pmk_mark *recent[64]; /* by the address of the name that found it */
     struct pmk_mark *innermost;
     uint64_t *buffer;
     struct pmk_reading *now, *earlier, *uncore_now;
