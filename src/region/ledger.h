@@ -103,7 +103,7 @@ struct pmk_ledger {
 /* A ledger that is released with the arena, with room for so many orders. With `address`, other
  * programs can attach to it by that text; without, only forked children share it. */
 [[nodiscard]] bool pmk_ledger_new(struct pmk_arena *arena, size_t own, size_t shared,
-                                  const char **address, struct pmk_ledger **ledger,
+                                  const char **address, struct pmk_ledger **made,
                                   struct pmk_error *error);
 
 /* Null if the address leads to no ledger of this format. */

@@ -127,10 +127,11 @@ static bool write_report(void *alone, struct pmk_error *)
         return;
     is_setting_up = true;
     pmk_this_thread = nullptr;
-    if (process.ledger)
+    if (process.ledger) {
         pthread_key_delete(process.key);
-    if (process.has_uncore)
-        process.ledger->uncore_taken = false;
+        if (process.has_uncore)
+            process.ledger->uncore_taken = false;
+    }
     struct pmk_error error;
     if (process.alone && id == getpid())
         (void)pmk_guard(write_report, process.alone, &error);

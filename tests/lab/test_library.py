@@ -35,7 +35,8 @@ def test_with_access_off_the_kernel_is_asked(run):
     assert loop(run) == pytest.approx(20_000_000, abs=200)
 
 
-@COUNTING.runs(with_access(0, f"{STAT} -e instructions:u marked 10 1000000 sealed"), status=128 + 31)
+@COUNTING.runs(with_access(0, f"{STAT} -e instructions:u marked 10 1000000 sealed"),
+               status=128 + 31)
 def test_the_seal_catches_that_and_the_finished_call_is_still_shown(run):
     assert run.row("instructions:u", region="loop")["calls"] == 1
 

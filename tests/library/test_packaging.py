@@ -132,7 +132,7 @@ def test_the_fortran_example():
 
 
 def test_the_python_example():
-    done = stat("/usr/bin/python3", EXAMPLES / "regions.py")
+    done = stat("/usr/bin/python3", EXAMPLES / "with_ctypes.py")
     counted = int(re.fullmatch(r"page faults: (\d+) \(exact\)\n", done.stdout)[1])
     assert 1000 <= total(done, "touch")["value"] <= counted
 

@@ -16,7 +16,7 @@ def act(steps):
     def call(name, result, *arguments):
         function = getattr(library, f"pmukit_{name}")
         function.restype = result
-        outcome = function(*[each.encode() if isinstance(each, str) else each for each in arguments])
+        outcome = function(*[it.encode() if isinstance(it, str) else it for it in arguments])
         return outcome.decode() if isinstance(outcome, bytes) else outcome
 
     counters = ctypes.c_void_p(call("set_new", ctypes.c_void_p))
@@ -31,7 +31,7 @@ def act(steps):
             sys.exit(call("set_error", ctypes.c_char_p, counters))
     for index in range(call("set_size", ctypes.c_size_t, counters)):
         value = ctypes.c_void_p(call("set_at", ctypes.c_void_p, counters, ctypes.c_size_t(index)))
-        row = {key: call(f"value_{key}", ctypes.c_char_p, value) for key in ("name", "scope", "pmu")}
+        row = {key: call(f"value_{key}", ctypes.c_char_p, value) for key in ("name", "scope")}
         print(json.dumps({**row, "value": call("value_number", ctypes.c_double, value),
                           "quality": call("value_quality", ctypes.c_int, value)}))
 

@@ -185,8 +185,9 @@ static const struct action {
  */
 static void play_afresh(char **steps)
 {
-    static char name[] = "touch", pages[] = "1";
-    play((char *[]){name, pages, nullptr});
+    static char pages[] = "1";
+    static void (*volatile const warm_up)(char **) = touch;
+    warm_up((char *[]){pages});
     play(steps);
 }
 

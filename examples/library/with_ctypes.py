@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """A region and a counter set from Python, through ctypes.
 
-    pmukit stat -e task-clock,page-faults -- python3 regions.py
+    pmukit stat -e task-clock,page-faults -- python3 with_ctypes.py
 """
 import mmap
 from contextlib import contextmanager
