@@ -5,7 +5,7 @@ import random
 import re
 
 TOKEN = re.compile(r"(?P<number>(?:\d+\.?\d*|\.\d+)(?:e-?\d+)?)|(?P<literal>#\w+)"
-                   r"|(?P<name>[A-Za-z_](?:[\w.:@]|\\[-,=])*)")
+                   r"|(?P<name>[A-Za-z_](?:[\w.:@=]|\\[-,=])*)")
 WORDS = {"if", "else", "min", "max", "d_ratio", "source_count"}
 SAME_EVENT = {"slots": "topdown.slots", "tsc": "msr/tsc", "event=0x0": "unc_c_clockticks"}
 
@@ -33,7 +33,7 @@ def canonical(event):
     if pmu.lower().startswith("unc_"):
         name, rest = pmu.lower(), [name, *rest]
     values = sorted((key, int(value or "1", 0))
-                    for key, _, value in (term.partition("=") for term in rest))
+                    for key, _, value in (term.partition("=") for term in rest if term[:4] != "cpu="))
     return f"{SAME_EVENT.get(name, name)} {values} {letters} {pmu.endswith('_0')}"
 
 
