@@ -209,6 +209,16 @@ bool pmk_encode(const struct pmk_request *request, const struct pmk_pmu *pmu,
     return true;
 }
 
+bool pmk_event_from_def(struct pmk_resolver *resolver, const struct pmk_event_def *def,
+                        const struct pmk_pmu *pmu, struct pmk_event *event, struct pmk_error *error)
+{
+    struct pmk_request request = {resolver, &(struct pmk_written){.head = def->name},
+                                  .fault = &(struct pmk_fault){error}};
+    struct pmk_meaning meaning;
+    pmk_meaning_find(pmu, def->name, (pmk_event_defs){&def, 1}, &meaning);
+    return pmk_encode(&request, pmu, meaning, (pmk_terms){}, event);
+}
+
 /* Adds the field if it has bits that are still to be shown, and none that has been shown. */
 static void show_field(struct pmk_text *text, size_t start, const struct pmk_field *field,
                        const uint64_t config[static 4], uint64_t shown[static 4])

@@ -89,6 +89,9 @@ static void tell_notes(struct pmk_cli *cli, const struct settings *settings,
         pmk_cli_tell(cli, *note);
     if (!job->lister.count && !resolver->notes.count)
         pmk_cli_tell(cli, has_core ? "nothing matches" : "nothing matches; " PMK_NO_HARDWARE_PMU);
+    else if (!has_core && job->selection.whole_kinds & (PMK_LISTED_HARDWARE | PMK_LISTED_METRIC) &&
+             pmk_machine_is_live(resolver->machine))
+        pmk_cli_tell(cli, PMK_NO_HARDWARE_PMU ", so its events and their metrics are not listed");
     bool asks_vendor = pmk_selection_kinds(&job->selection) & (PMK_LISTED_PMU | PMK_LISTED_METRIC);
     if (has_core && asks_vendor && pmk_definitions_advice(resolver->definitions))
         pmk_cli_tell(cli, pmk_definitions_advice(resolver->definitions));

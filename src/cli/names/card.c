@@ -96,15 +96,24 @@ static void add_corrections(struct pmk_arena *arena, pmk_corrections corrections
     card->corrections = lines_of(arena, lines);
 }
 
+static bool repeats_last(const struct pmk_event *event, const struct pmk_encoding *encoding)
+{
+    return encoding > event->encodings.items &&
+           pmk_equal(encoding[-1].pmu->family, encoding->pmu->family) &&
+           memcmp(encoding[-1].config, encoding->config, sizeof encoding->config) == 0;
+}
+
 /* As -e would take it. Units that are counted together go by their family's name. */
 static const char *encodings_of(struct pmk_arena *arena, const struct pmk_event *event,
-                                const char *separator)
+                                bool for_family, const char *separator)
 {
     pmk_strings distinct = {};
     PMK_EACH (encoding, event->encodings) {
-        const struct pmk_pmu *pmu = encoding->pmu;
+        if (repeats_last(event, encoding))
+            continue;
         struct pmk_text text = {arena};
-        pmk_text_printf(&text, "%s/", event->encodings.count > 1 ? pmu->family : pmu->name);
+        pmk_text_add(&text, for_family ? encoding->pmu->family : encoding->pmu->name);
+        pmk_text_add_char(&text, '/');
         pmk_text_add_encoding(&text, encoding);
         pmk_text_add_char(&text, '/');
         pmk_add_once(arena, &distinct, pmk_text_string(&text));
@@ -112,12 +121,14 @@ static const char *encodings_of(struct pmk_arena *arena, const struct pmk_event 
     return unless_empty(pmk_join(arena, distinct, separator));
 }
 
-static const char *attributes_of(struct pmk_arena *arena, const struct pmk_event *event)
+static const char *attributes_of(struct pmk_arena *arena, const struct pmk_event *event, bool for_family)
 {
     pmk_strings distinct = {};
     PMK_EACH (encoding, event->encodings) {
+        if (repeats_last(event, encoding))
+            continue;
         struct pmk_text text = {arena};
-        if (event->encodings.count == 1)
+        if (!for_family)
             pmk_text_printf(&text, "type=%" PRIu32 " ", encoding->type);
         pmk_text_printf(&text, "config=0x%" PRIx64, encoding->config[0]);
         for (size_t word = 1; word < PMK_COUNT(encoding->config); word++)
@@ -133,6 +144,10 @@ void pmk_card_add_event(struct pmk_arena *arena, const struct pmk_event *event,
 {
     if (event->def)
         pmk_card_add_event_def(arena, event->def, card);
+    /* A list encodes a family's first unit for them all. */
+    bool for_family = event->encodings.count > 1 ||
+                      (card->pmu && event->encodings.count &&
+                       !pmk_equal(card->pmu, event->encodings.items->pmu->name));
     pmk_strings units = {};
     PMK_EACH (encoding, event->encodings) {
         *pmk_push(arena, &units) = encoding->pmu->name;
@@ -141,8 +156,8 @@ void pmk_card_add_event(struct pmk_arena *arena, const struct pmk_event *event,
     if (!card->unconfirmed && event->caveat)
         card->caveat = event->caveat;
     card->pmu = card->pmu ?: unless_empty(pmk_join(arena, units, ", "));
-    card->encoding = encodings_of(arena, event, "\n");
-    card->opened_as = attributes_of(arena, event);
+    card->encoding = encodings_of(arena, event, for_family, "\n");
+    card->opened_as = attributes_of(arena, event, for_family);
     card->unavailable = event->unavailable;
     add_scale(arena, event->scale, event->unit, card);
     add_corrections(arena, event->corrections, card);
@@ -154,7 +169,7 @@ static const char *inputs_of(const struct pmk_query *query, const struct pmk_met
     pmk_strings lines = {};
     PMK_EACH (input, metric->inputs) {
         const struct pmk_event *event = &query->events.items[*input];
-        const char *encoding = encodings_of(arena, event, " + ");
+        const char *encoding = encodings_of(arena, event, event->encodings.count > 1, " + ");
         *pmk_push(arena, &lines) =
             encoding ? pmk_format(arena, "%s = %s", event->name, encoding) : event->name;
     }

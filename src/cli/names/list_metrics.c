@@ -27,11 +27,18 @@ static bool counts_on(const struct pmk_query *query, const struct pmk_metric *me
     return false;
 }
 
+/* Without a core PMU nearly every metric is unavailable, and would bury the few that work. */
+static bool lists_only_usable(const struct pmk_list_job *job)
+{
+    return !job->selection.globs.count &&
+           !pmk_machine_core_pmus(job->describer.query.resolver.machine).count;
+}
+
 /* Binding every metric takes longer than all the rest of a plain list. */
 static bool needs_binding(const struct pmk_list_job *job)
 {
     return pmk_list_has_details(job) || job->unit || job->selection.globs.count ||
-           !pmk_machine_core_pmus(job->describer.query.resolver.machine).count;
+           lists_only_usable(job);
 }
 
 /* A definition makes a card for each kind of core that it is for. */
@@ -57,6 +64,8 @@ static bool add_cards(struct pmk_list_job *job, const struct pmk_metric_def *def
     for (size_t i = first; i < query->metrics.count; i++) {
         const struct pmk_metric *metric = &query->metrics.items[i];
         if (job->unit && !counts_on(query, metric, job->unit))
+            continue;
+        if (metric->unavailable && lists_only_usable(job))
             continue;
         card.name = metric->name;
         pmk_card_add_metric(query, metric, &card);
