@@ -86,9 +86,9 @@ struct pmk_resolver {
                                   struct pmk_error *error);
 
 /* The event that a definition makes on one PMU, with no name. */
-[[nodiscard]] bool pmk_event_from_def(struct pmk_resolver *resolver, const struct pmk_event_def *def,
-                                      const struct pmk_pmu *pmu, struct pmk_event *event,
-                                      struct pmk_error *error);
+[[nodiscard]] bool pmk_event_from_def(struct pmk_resolver *resolver,
+                                      const struct pmk_event_def *def, const struct pmk_pmu *pmu,
+                                      struct pmk_event *event, struct pmk_error *error);
 
 /* Whether `only_pmu` lets this PMU be used. */
 bool pmk_resolver_allows(struct pmk_resolver *resolver, const struct pmk_pmu *pmu);

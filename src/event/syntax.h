@@ -22,7 +22,7 @@ struct pmk_written {
     pmk_terms terms;
     struct pmk_modifiers modifiers;
     struct pmk_modifiers own_modifiers; /* without its group's */
-    size_t braces; /* counted from 1 in this list; 0 for none */
+    size_t braces;                      /* counted from 1 in this list; 0 for none */
 };
 typedef PMK_LIST(struct pmk_written) pmk_written_list;
 

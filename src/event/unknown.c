@@ -41,17 +41,30 @@ static const char *catalog_advice(const struct pmk_request *request)
     return advice ? pmk_format(request->resolver->arena, "\n%s", advice) : "";
 }
 
+static const char *module_of(struct pmk_resolver *resolver, const char *pmu)
+{
+    return pmk_attribute(pmk_traits_named(resolver->arena, resolver->definitions, pmu), "Module");
+}
+
+/* Null if it is not known, or has given this machine other PMUs and so is loaded. */
+static const char *missing_module(struct pmk_resolver *resolver, const char *pmu)
+{
+    const char *module =
+        module_of(resolver, pmu) ?: module_of(resolver, pmk_format(resolver->arena, "%s_0", pmu));
+    pmk_pmus present = module ? pmk_machine_pmu_families(resolver->machine) : (pmk_pmus){};
+    PMK_EACH (other, present)
+        if (pmk_equal(module_of(resolver, (*other)->name), module))
+            return nullptr;
+    return module;
+}
+
 /* Why a PMU is not there, if that is known. */
 static const char *absence(struct pmk_resolver *resolver, const char *pmu)
 {
     struct pmk_arena *arena = resolver->arena;
     if (pmk_machine_match_pmus(resolver->machine, pmu).count)
         return pmk_format(arena, " among those that --cputype or --pmu-filter allows");
-    const char *module =
-        pmk_attribute(pmk_traits_named(arena, resolver->definitions, pmu), "Module")
-            ?: pmk_attribute(
-                   pmk_traits_named(arena, resolver->definitions, pmk_format(arena, "%s_0", pmu)),
-                   "Module");
+    const char *module = missing_module(resolver, pmu);
     if (module)
         return pmk_format(arena, "; load its driver with `modprobe %s%s`",
                           strchr(module, ' ') ? "-a " : "", module);

@@ -121,7 +121,8 @@ static const char *encodings_of(struct pmk_arena *arena, const struct pmk_event 
     return unless_empty(pmk_join(arena, distinct, separator));
 }
 
-static const char *attributes_of(struct pmk_arena *arena, const struct pmk_event *event, bool for_family)
+static const char *attributes_of(struct pmk_arena *arena, const struct pmk_event *event,
+                                 bool for_family)
 {
     pmk_strings distinct = {};
     PMK_EACH (encoding, event->encodings) {
@@ -145,9 +146,9 @@ void pmk_card_add_event(struct pmk_arena *arena, const struct pmk_event *event,
     if (event->def)
         pmk_card_add_event_def(arena, event->def, card);
     /* A list encodes a family's first unit for them all. */
-    bool for_family = event->encodings.count > 1 ||
-                      (card->pmu && event->encodings.count &&
-                       !pmk_equal(card->pmu, event->encodings.items->pmu->name));
+    bool for_family =
+        event->encodings.count > 1 || (card->pmu && event->encodings.count &&
+                                       !pmk_equal(card->pmu, event->encodings.items->pmu->name));
     pmk_strings units = {};
     PMK_EACH (encoding, event->encodings) {
         *pmk_push(arena, &units) = encoding->pmu->name;

@@ -68,11 +68,11 @@ static void add_encoding(struct pmk_resolver *resolver, const struct pmk_listed 
 {
     pmk_events events = {};
     struct pmk_error refusal;
-    bool encoded =
-        listed->def ? pmk_event_from_def(resolver, listed->def, listed->pmu,
-                                         pmk_push(resolver->arena, &events), &refusal)
-                    : pmk_events_try(resolver, pmk_listed_spelling(resolver->arena, listed), nullptr,
-                                     &events, &refusal);
+    bool encoded = listed->def
+                       ? pmk_event_from_def(resolver, listed->def, listed->pmu,
+                                            pmk_push(resolver->arena, &events), &refusal)
+                       : pmk_events_try(resolver, pmk_listed_spelling(resolver->arena, listed),
+                                        nullptr, &events, &refusal);
     if (!encoded)
         card->unavailable = pmk_string(resolver->arena, refusal.message);
     else if (events.count == 1)
