@@ -49,13 +49,14 @@ static void pretend(unsigned hart, const struct work *work)
 static void load_tiles(unsigned hart)
 {
     uint64_t delay = hart / 64 == 1 ? 3'000'000 : 0;
-    const struct work work = {6'000'000 + delay, 400'000, 90'000, 600'000, 2'400'000 + delay,
-                              20'000,            4'000};
+    const struct work work = {6'000'000 + delay, 400'000, 90'000, 600'000,
+                              2'400'000 + delay, 20'000,  4'000};
     pretend(hart, &work);
 }
 
 static void multiply_tiles(unsigned hart)
 {
-    static const struct work work = {12'000'000, 250'000, 2'000, 11'000'000, 300'000, 8'000, 64'000};
+    static const struct work work = {12'000'000, 250'000, 2'000, 11'000'000,
+                                     300'000,    8'000,   64'000};
     pretend(hart, &work);
 }

@@ -4,11 +4,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define board_read(csr)                                  \
-    __extension__({                                      \
-        uint64_t value_;                                 \
+#define board_read(csr)                                    \
+    __extension__({                                        \
+        uint64_t value_;                                   \
         __asm__ volatile("csrr %0, " #csr : "=r"(value_)); \
-        value_;                                          \
+        value_;                                            \
     })
 #define board_write(csr, value) __asm__ volatile("csrw " #csr ", %0" : : "r"((uint64_t)(value)))
 
@@ -29,6 +29,24 @@ static inline void board_send(const void *bytes, size_t size)
 {
     for (;;)
         __asm__ volatile("wfi");
+}
+
+#define BOARD_SOFTWARE_INTERRUPTS ((volatile uint32_t *)0x2000000)
+
+static inline void board_wake(unsigned hart)
+{
+    BOARD_SOFTWARE_INTERRUPTS[hart] = 1;
+}
+
+/* Until board_wake. QEMU runs one hart at a time, so one that spun would hold up all the others. */
+static inline void board_sleep(unsigned hart)
+{
+    enum { SOFTWARE_INTERRUPT = 8 };
+    board_write(mie, SOFTWARE_INTERRUPT);
+    while (!BOARD_SOFTWARE_INTERRUPTS[hart])
+        __asm__ volatile("wfi");
+    BOARD_SOFTWARE_INTERRUPTS[hart] = 0;
+    board_write(mie, 0);
 }
 
 [[noreturn]] static inline void board_exit(unsigned status)

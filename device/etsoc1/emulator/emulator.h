@@ -20,8 +20,7 @@ enum emulator_call {
     EMULATOR_CLOCK,
     EMULATOR_TRAFFIC,
     EMULATOR_LATE_CARRY,
-    EMULATOR_ARRIVE,
-    EMULATOR_ROUND,
+    EMULATOR_BARRIER,
     EMULATOR_DUMP,
     EMULATOR_FAIL,
     EMULATOR_EVICTED,
@@ -78,9 +77,7 @@ static inline void emulator_late_carry(void)
 /* Waits for every hart that is still running. */
 static inline void emulator_barrier(void)
 {
-    uint64_t round = emulator_ask(EMULATOR_ARRIVE, 0, 0);
-    while (emulator_ask(EMULATOR_ROUND, 0, 0) == round)
-        ;
+    emulator_ask(EMULATOR_BARRIER, 0, 0);
 }
 
 /* These bytes become the output file when the last hart has ended. */

@@ -11,15 +11,26 @@ enum { SYSTEM_OPCODE = 0x73, CSRRW = 1, CSRRS = 2, CSRRWI = 5 };
 enum { MEMORY_SHIRES = 8, BLOCK_COUNTERS = 3 };
 
 static struct hart {
-    bool in_firmware;
+    bool in_firmware, is_waiting;
     uint64_t mcounteren, scounteren, evicted;
 } harts[HARTS];
 
 /* One trap is handled at a time. */
-static int lock;
-static unsigned ended, waiting, round, status;
+static int busy;
+static unsigned ended, waiting, status;
 static uint64_t traffic[(EMULATOR_BANKS + MEMORY_SHIRES) * BLOCK_COUNTERS];
 static uint64_t dump_address, dump_size;
+
+static void lock(void)
+{
+    while (__atomic_exchange_n(&busy, 1, __ATOMIC_ACQUIRE))
+        ;
+}
+
+static void unlock(void)
+{
+    __atomic_store_n(&busy, 0, __ATOMIC_RELEASE);
+}
 
 [[gnu::weak]] void firmware(unsigned hart)
 {
@@ -53,8 +64,21 @@ static void release_barrier(void)
 {
     if (waiting && waiting + ended == HARTS) {
         waiting = 0;
-        round++;
+        for (unsigned hart = 0; hart < HARTS; hart++)
+            if (harts[hart].is_waiting)
+                board_wake(hart);
     }
+}
+
+static void wait_at_barrier(unsigned hart)
+{
+    harts[hart].is_waiting = true;
+    waiting++;
+    release_barrier();
+    unlock();
+    board_sleep(hart);
+    lock();
+    harts[hart].is_waiting = false;
 }
 
 [[noreturn]] static void end_hart(void)
@@ -64,7 +88,7 @@ static void release_barrier(void)
         board_exit(status);
     }
     release_barrier();
-    __atomic_store_n(&lock, 0, __ATOMIC_RELEASE);
+    unlock();
     board_halt();
 }
 
@@ -82,7 +106,6 @@ static uint64_t read_block(uint64_t block, uint64_t counter)
 static uint64_t serve_call(unsigned hart, const uint64_t *x)
 {
     static const char wild[] = "firmware was given a shire or a bank that does not exist";
-    unsigned this_round = round;
     switch (x[A0]) {
     case 9:
         if (x[A1] >= 34 || x[A2] >= 4)
@@ -101,12 +124,9 @@ static uint64_t serve_call(unsigned hart, const uint64_t *x)
     case EMULATOR_LATE_CARRY:
         pmu_delay_carry(hart);
         return 0;
-    case EMULATOR_ARRIVE:
-        waiting++;
-        release_barrier();
-        return this_round;
-    case EMULATOR_ROUND:
-        return round;
+    case EMULATOR_BARRIER:
+        wait_at_barrier(hart);
+        return 0;
     case EMULATOR_DUMP:
         dump_address = x[A1];
         return dump_size = x[A2];
@@ -189,8 +209,7 @@ static unsigned serve_store(unsigned hart, const uint64_t *x)
 
 void board_trap(uint64_t x[32])
 {
-    while (__atomic_exchange_n(&lock, 1, __ATOMIC_ACQUIRE))
-        ;
+    lock();
     unsigned hart = (unsigned)board_read(mhartid), length = 0;
     uint64_t cause = board_read(mcause);
     if (cause == USER_CALL) {
@@ -206,5 +225,5 @@ void board_trap(uint64_t x[32])
         end_hart();
     }
     board_write(mepc, board_read(mepc) + length);
-    __atomic_store_n(&lock, 0, __ATOMIC_RELEASE);
+    unlock();
 }

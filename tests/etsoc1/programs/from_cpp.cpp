@@ -3,8 +3,7 @@
 
 static const char *const regions[] = {"c++"};
 alignas(64) static char buffer[PMUKIT_ETSOC1_BUFFER_SIZE(0, 2, 1, false)];
-static const pmukit_etsoc1_selection selection = {
-    {PMUKIT_ETSOC1_MINION_CYCLES}, {EVENT}, 0, 0};
+static const pmukit_etsoc1_selection selection = {{PMUKIT_ETSOC1_MINION_CYCLES}, {EVENT}, 0, 0};
 static const pmukit_etsoc1_config config = {buffer, sizeof buffer, 0,     2, regions,
                                             1,      &selection,    false, 0, 0};
 

@@ -8,8 +8,8 @@ static const char *const regions[] = {"empty", "loop", "pair"};
 alignas(64) static char buffer[PMUKIT_ETSOC1_BUFFER_SIZE(0, 1, 3, false)];
 static const struct pmukit_etsoc1_selection selection = {
     .minion = {PMUKIT_ETSOC1_MINION_CYCLES, PMUKIT_ETSOC1_MINION_RETIRED_INST0}};
-static const struct pmukit_etsoc1_config config = {buffer, sizeof buffer, 0, 1, regions, 3,
-                                                   &selection};
+static const struct pmukit_etsoc1_config config = {buffer, sizeof buffer, 0, 1, regions,
+                                                   3,      &selection};
 
 [[gnu::noinline]] static void loop_in_region(struct pmukit_etsoc1_hart *pmu, size_t region,
                                              uint64_t turns)

@@ -3,11 +3,14 @@
 
 static void check_refusals(void)
 {
-    emulator_require(pmukit_etsoc1_select(7, PMUKIT_ETSOC1_MINION_TL_OPS) == PMUKIT_ETSOC1_BAD_EVENT);
-    emulator_require(pmukit_etsoc1_select(6, PMUKIT_ETSOC1_NEIGH_ICACHE_REQ) == PMUKIT_ETSOC1_BAD_EVENT);
+    emulator_require(pmukit_etsoc1_select(7, PMUKIT_ETSOC1_MINION_TL_OPS) ==
+                     PMUKIT_ETSOC1_BAD_EVENT);
+    emulator_require(pmukit_etsoc1_select(6, PMUKIT_ETSOC1_NEIGH_ICACHE_REQ) ==
+                     PMUKIT_ETSOC1_BAD_EVENT);
     emulator_require(pmukit_etsoc1_select(3, 29) == PMUKIT_ETSOC1_BAD_EVENT);
     emulator_require(pmukit_etsoc1_select(3, 33) == PMUKIT_ETSOC1_BAD_EVENT);
-    emulator_require(pmukit_etsoc1_select(8, PMUKIT_ETSOC1_NEIGH_TAG + 19) == PMUKIT_ETSOC1_BAD_EVENT);
+    emulator_require(pmukit_etsoc1_select(8, PMUKIT_ETSOC1_NEIGH_TAG + 19) ==
+                     PMUKIT_ETSOC1_BAD_EVENT);
     emulator_require(pmukit_etsoc1_select(2, 1) == PMUKIT_ETSOC1_BAD_ARGUMENT);
     emulator_require(pmukit_etsoc1_select(9, 0) == PMUKIT_ETSOC1_BAD_ARGUMENT);
     static const struct pmukit_etsoc1_selection misplaced = {
@@ -64,7 +67,8 @@ static void check_firmware_calls(void)
     emulator_require(pmukit_etsoc1_read_cache(0, 0, 3, &value) == PMUKIT_ETSOC1_BAD_ARGUMENT);
     emulator_require(pmukit_etsoc1_read_memory(0, 3, &value) == PMUKIT_ETSOC1_BAD_ARGUMENT);
     /* NOLINTEND(clang-analyzer-optin.core.EnumCastOutOfRange) */
-    emulator_require(pmukit_etsoc1_read_memory(8, 0, &value) == PMUKIT_ETSOC1_BAD_ARGUMENT && value == 1);
+    emulator_require(pmukit_etsoc1_read_memory(8, 0, &value) == PMUKIT_ETSOC1_BAD_ARGUMENT &&
+                     value == 1);
     emulator_require(pmukit_etsoc1_read_cache(33, 3, 2, &value) == PMUKIT_ETSOC1_OK && value == 77);
     emulator_require(pmukit_etsoc1_read_memory(7, 1, &value) == PMUKIT_ETSOC1_OK && value == 88);
 }
@@ -73,7 +77,7 @@ static const char *const regions[] = {"a", "b"};
 alignas(64) static char buffer[PMUKIT_ETSOC1_BUFFER_SIZE(2, 100, 2, true) + 64];
 
 static enum pmukit_etsoc1_status attach(struct pmukit_etsoc1_hart *pmu, char *start, size_t size,
-                  const char *const *names, unsigned hart)
+                                        const char *const *names, unsigned hart)
 {
     const struct pmukit_etsoc1_config config = {start, size, 2, 100, names, 2, nullptr, true, 1, 1};
     return pmukit_etsoc1_attach(pmu, &config, hart);
@@ -109,10 +113,13 @@ static void check_bad_configurations(void)
         "a", "0123456789012345678901234567890123456789012345678901234567890123"};
     struct pmukit_etsoc1_hart pmu;
     wipe();
-    emulator_require(attach(&pmu, buffer + 8, sizeof buffer - 8, regions, 2) == PMUKIT_ETSOC1_BAD_ARGUMENT);
+    emulator_require(attach(&pmu, buffer + 8, sizeof buffer - 8, regions, 2) ==
+                     PMUKIT_ETSOC1_BAD_ARGUMENT);
     emulator_require(attach(&pmu, buffer, sizeof buffer, regions, 1) == PMUKIT_ETSOC1_BAD_ARGUMENT);
-    emulator_require(attach(&pmu, buffer, sizeof buffer, regions, 102) == PMUKIT_ETSOC1_BAD_ARGUMENT);
-    emulator_require(attach(&pmu, buffer, sizeof buffer, long_name, 2) == PMUKIT_ETSOC1_BAD_ARGUMENT);
+    emulator_require(attach(&pmu, buffer, sizeof buffer, regions, 102) ==
+                     PMUKIT_ETSOC1_BAD_ARGUMENT);
+    emulator_require(attach(&pmu, buffer, sizeof buffer, long_name, 2) ==
+                     PMUKIT_ETSOC1_BAD_ARGUMENT);
     emulator_require(attach(&pmu, buffer, 640, regions, 2) == PMUKIT_ETSOC1_NO_ROOM);
     use(&pmu);
     for (size_t line = 0; line < LINES; line++)
