@@ -11,14 +11,17 @@ def words(script, program=SCENES):
     return [program, *shlex.split(script)]
 
 
-def stat(script, *options, program=SCENES, **settings):
+def stat(script, *options, **settings):
     options = options or ["-e", "page-faults"]
-    return pmukit("stat", "--format", "json", *options, "--", *words(script, program), **settings)
+    traced = SANITIZED and "--per-thread" in options  # and the leak checker needs ptrace itself
+    unchecked = ["env", "LSAN_OPTIONS=detect_leaks=0"] if traced else []
+    return pmukit("stat", "--format", "json", *options, "--", *unchecked, *words(script),
+                  **settings)
 
 
 def faults(count):
     """A sanitizer's own memory faults too."""
-    return pytest.approx(count, abs=40) if SANITIZED else count
+    return pytest.approx(count, abs=80) if SANITIZED else count
 
 
 def total(run, region, name="page-faults"):

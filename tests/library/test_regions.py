@@ -248,3 +248,5 @@ def test_a_recording_gives_the_same_regions_and_more(tmp_path):
                   "half = page\\-faults / 2", file)
     assert [row["value"] for row in more.rows(region="a", name="half")] == [
         faults(150), *[faults(50)] * 3]
+    pmukit("report", "--html", tmp_path / "page.html", file)
+    assert '"region":"a","calls":3' in (tmp_path / "page.html").read_text()
