@@ -3,6 +3,8 @@
 #include "plan/anchors.h"
 #include "plan/draft.h"
 
+#include <linux/perf_event.h>
+
 static void append_items(struct pmk_draft *draft, pmk_items *list, pmk_items more)
 {
     PMK_EACH (item, more)
@@ -40,6 +42,9 @@ static bool counts_the_same(const struct pmk_draft *draft, const struct pmk_unit
     const struct pmk_item *item = unit->items.items[0];
     const struct pmk_modifiers *modifiers = &pmk_item_event(draft, item)->modifiers;
     return unit->loose && item->needs.config == needs->config &&
+           modifiers->exclude_host == event->modifiers.exclude_host &&
+           modifiers->exclude_guest == event->modifiers.exclude_guest &&
+           modifiers->exclude_idle == event->modifiers.exclude_idle &&
            modifiers->exclude_user == event->modifiers.exclude_user &&
            modifiers->exclude_kernel == event->modifiers.exclude_kernel;
 }
@@ -205,9 +210,45 @@ static void pin_led_unit(struct pmk_draft *draft)
     only->why = "has a counter of its own, and is pinned so that it need not wait for a turn";
 }
 
+/* A `cycles` or `instructions` of the user's that counts the same as this input. */
+static const struct pmk_item *find_twin(const struct pmk_draft *draft, const struct pmk_unit *input)
+{
+    PMK_EACH (unit, draft->units) {
+        const struct pmk_item *item = unit->items.items[0];
+        const struct pmk_encoding *encoding = item->member.encoding;
+        if (!unit->loose && encoding->type == PERF_TYPE_HARDWARE &&
+            (uint32_t)encoding->config[0] <= PERF_COUNT_HW_INSTRUCTIONS &&
+            counts_the_same(draft, input, pmk_item_event(draft, item), &item->needs))
+            return item;
+    }
+    return nullptr;
+}
+
+/* Lets inputs take their twins' counts if everything then fits at once. Otherwise they are better
+ * off in a group with the other inputs. */
+static bool fits_by_sharing(struct pmk_draft *draft)
+{
+    if (draft->units.count > (size_t)2 * PMK_MOST_COUNTERS)
+        return false;
+    pmk_units rest = {};
+    PMK_EACH (unit, draft->units)
+        if (!find_twin(draft, unit))
+            *pmk_push(draft->arena, &rest) = *unit;
+    if (!fit_at_once(rest, draft->bank.taken))
+        return false;
+    PMK_EACH (unit, draft->units) {
+        const struct pmk_item *twin = find_twin(draft, unit);
+        if (twin)
+            *pmk_push(draft->planner->arena, &draft->planner->plan->shares) =
+                (struct pmk_share){unit->items.items[0]->member, twin->member.event};
+    }
+    draft->units = rest;
+    return true;
+}
+
 static void arrange_in_turns(struct pmk_draft *draft)
 {
-    bool at_once = fit_at_once(draft->units, draft->bank.taken);
+    bool at_once = fit_at_once(draft->units, draft->bank.taken) || fits_by_sharing(draft);
     pmk_units loose = take_loose(draft);
     if (!at_once)
         pin_led_unit(draft);

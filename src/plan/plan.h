@@ -58,8 +58,7 @@ struct pmk_group {
     struct pmk_supply supply;
 };
 
-/* An event that is in no group, and takes the count of an equal one that may be opened only once.
- */
+/* An event that is in no group, and takes the count of an equal one. */
 struct pmk_share {
     struct pmk_member member;
     size_t source; /* into the query's events */

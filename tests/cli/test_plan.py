@@ -220,3 +220,13 @@ def test_a_faulty_record_is_named(record, complaint, tmp_path):
 def test_too_many_events_to_pack_are_refused():
     many = ",".join(f"r{code:x}" for code in range(0x1000001, 0x1000001 + 2049))
     assert "limit is 2048" in plan(BROADWELL, "--passes", "-e", many, status=129).stderr
+
+
+def test_an_input_takes_the_count_of_cycles_where_that_avoids_multiplexing(tmp_path):
+    words = ["-e", "cycles,branches,branch-misses,cache-misses",
+             "--define", "clocks = cpu_clk_unhalted.thread"]
+    assert {group["coverage"] for group in groups(BROADWELL, *words)} == {1}
+    live = pmukit("stat", "--format", "json", "--record", tmp_path / "run", *words, "true",
+                  machine=BROADWELL, multiplex=True)
+    for done in live, pmukit("report", "--format", "json", tmp_path / "run"):
+        assert done.value("clocks", quality="exact") == done.value("cycles") > 0
