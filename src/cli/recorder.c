@@ -62,7 +62,7 @@ static void add_words(const struct pmk_measure *measure, struct pmk_occasion *oc
 {
     struct pmk_cli *cli = measure->cli;
     for (char **word = cli->command_line; *word; word++)
-        *pmk_push(cli->arena, &occasion->command_line) = *word;
+        *pmk_push(cli->arena, &occasion->command_line) = word == cli->command_line ? "pmukit" : *word;
     for (char **word = measure->command; word && *word; word++)
         *pmk_push(cli->arena, &occasion->workload) = *word;
     PMK_EACH (given, cli->given)
