@@ -135,6 +135,24 @@ pmk_metric_defs pmk_definitions_metrics(struct pmk_definitions *definitions, con
     return metrics;
 }
 
+pmk_metric_defs pmk_definitions_fallbacks(struct pmk_definitions *definitions)
+{
+    pmk_metric_defs metrics = {};
+    for (size_t layer = PMK_FILE_LAYER + 1; layer < definitions->layers.count; layer++) {
+        pmk_catalog_tables tables = pmk_layer_tables(definitions, layer);
+        PMK_EACH (table, tables) {
+            if (!pmk_conditions_hold(&definitions->conditions, (*table)->conditions, nullptr))
+                continue;
+            pmk_items items = search(definitions, *table, PMK_SECTION_METRICS, "", true);
+            PMK_EACH (item, items)
+                if (is_fallback((*item)->metric.extra) &&
+                    pmk_conditions_hold(&definitions->conditions, (*item)->metric.extra, nullptr))
+                    *pmk_push(definitions->arena, &metrics) = &(*item)->metric;
+        }
+    }
+    return metrics;
+}
+
 static void index_metric(struct pmk_definitions *definitions, const struct pmk_item *item)
 {
     for (const char *group = item->metric.groups; group && *group;) {

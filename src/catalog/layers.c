@@ -129,6 +129,8 @@ const char *pmk_definitions_advice(struct pmk_definitions *definitions)
 {
     pmk_catalog_tables tables = pmk_layer_tables(definitions, PMK_FILE_LAYER);
     const struct pmk_catalog *catalog = definitions->layers.items[PMK_FILE_LAYER].catalog;
+    if (definitions->built_in_opened && !definitions->layers.items[BUILT_IN_LAYER].catalog)
+        return "a recording has the names of its time; --definitions and --catalog add others";
     if (!catalog)
         return "there is no catalog of vendors' events; 'pmukit catalog update' makes one";
     PMK_EACH (table, tables)

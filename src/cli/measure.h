@@ -51,7 +51,7 @@ struct pmk_observer {
      * layout keeps its address, and may have grown by the time of any later call. */
     bool (*begin)(struct pmk_observer *self, struct pmk_measure *measure,
                   const struct pmk_layout *layout, struct pmk_error *error);
-    /* Each interval, or else each whole run with its passes added up. */
+    /* Each interval or checkpoint, or else each whole run with its passes added up. */
     bool (*sample)(struct pmk_observer *self, const struct pmk_sample *sample,
                    struct pmk_error *error);
     /* Each marked region of the workload, after the last sample of each run. */
@@ -93,6 +93,7 @@ struct pmk_where_options {
 /* Times are milliseconds. */
 struct pmk_when_options {
     long interval, interval_count, timeout;
+    long checkpoint; /* with no interval: how often observers get the counts since the last */
     long delay;  /* -1: until told by --control */
     long repeat; /* 1 unless given; 0 is for ever */
     bool summary, sync;

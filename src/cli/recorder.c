@@ -91,6 +91,7 @@ static struct pmk_occasion occasion_of(const struct recorder *recorder)
         .target = measure->set.count.target,
         .cpu_list = measure->where.cpus,
         .interval = (uint64_t)measure->when.interval * 1'000'000,
+        .period = (uint64_t)(measure->when.interval ?: measure->when.checkpoint) * 1'000'000,
         .summary = measure->when.summary,
         .repeated = measure->when.repeat > 1 || recorder->of_runs,
         .metric_only = measure->style.metric_only,
@@ -128,13 +129,19 @@ static uint32_t run_of(const struct recorder *recorder, const struct pmk_sample 
     return recorder->of_runs ? recorder->begun - 1 : sample->run;
 }
 
+/* A comparison leaves out a run that failed or was interrupted, and so must its recording. */
+static bool is_spoilt(const struct recorder *recorder)
+{
+    return recorder->of_runs && (recorder->measure->stop || recorder->measure->cli->status);
+}
+
 static bool add_sample(struct pmk_observer *observer, const struct pmk_sample *sample,
                        struct pmk_error *error)
 {
     struct recorder *recorder = (struct recorder *)observer;
     struct pmk_sample numbered = *sample;
     numbered.run = run_of(recorder, sample);
-    return pmk_writer_add(recorder->writer, recorder->layout, &numbered, recorder->measure->stop,
+    return is_spoilt(recorder) || pmk_writer_add(recorder->writer, recorder->layout, &numbered, recorder->measure->stop,
                           error);
 }
 
@@ -142,7 +149,7 @@ static bool add_region(struct pmk_observer *observer, const struct pmk_region *r
                        struct pmk_error *error)
 {
     struct recorder *recorder = (struct recorder *)observer;
-    return pmk_writer_add_region(recorder->writer, region, run_of(recorder, &region->sample),
+    return is_spoilt(recorder) || pmk_writer_add_region(recorder->writer, region, run_of(recorder, &region->sample),
                                  error);
 }
 

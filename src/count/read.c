@@ -83,6 +83,7 @@ static void add_difference(struct pmk_reading *reading, const struct pmk_slot *s
     uint64_t enabled = totals->enabled - slot->enabled, running = totals->running - slot->running;
     reading->enabled += enabled;
     reading->running += running;
+    reading->is_level = slot->snapshot;
     if (slot->snapshot)
         reading->count = count;
     else if (slot->stale)

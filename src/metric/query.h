@@ -12,6 +12,7 @@ struct pmk_query {
     bool thresholds;   /* also count what the metrics' thresholds need */
     bool all_user, all_kernel;
     bool closed; /* as in a recording: a metric that needs another event is unavailable */
+    bool takes_twins; /* then another spelling will do, as cycles for CPU_CLK_UNHALTED.THREAD */
 
     pmk_events events; /* an event that several metrics use is here once */
     pmk_metrics metrics;

@@ -81,6 +81,48 @@ static struct pmk_map_entry *entry_of(struct pmk_query_cache *cache, const struc
     return pmk_map_put(&cache->by_encoding, key, sizeof key, nullptr);
 }
 
+/* A generic hardware event as the raw one that the kernel takes it for, where data/ knows that. */
+static struct pmk_encoding as_raw(struct pmk_arena *arena, struct pmk_encoding encoding)
+{
+    if (encoding.type == PERF_TYPE_HARDWARE) {
+        pmk_strings codes =
+            pmk_split(arena, pmk_attribute(encoding.traits->records, "GenericEvents"), ",");
+        uint64_t code, number = (uint32_t)encoding.config[0];
+        if (number >= codes.count || !pmk_parse_unsigned(codes.items[number], &code) || !code)
+            return encoding;
+        encoding.config[0] = code;
+    }
+    if (encoding.type == PERF_TYPE_HARDWARE || encoding.type == PERF_TYPE_RAW)
+        encoding.type = encoding.pmu->type;
+    return encoding;
+}
+
+static struct pmk_event plainest(struct pmk_arena *arena, const struct pmk_event *event)
+{
+    struct pmk_event plain = *event;
+    plain.encodings = (typeof(plain.encodings)){};
+    PMK_EACH (encoding, event->encodings) {
+        *pmk_push(arena, &plain.encodings) = as_raw(arena, *encoding);
+        plain.per_package &= encoding->pmu->kind != PMK_PMU_UNCORE;
+    }
+    return plain;
+}
+
+static size_t find_twin(const struct pmk_query *query, const struct pmk_event *event)
+{
+    PMK_SCRATCH(scratch, query->resolver.arena);
+    struct pmk_event wanted = plainest(scratch, event);
+    PMK_EACH (other, query->events) {
+        if (!other->encodings.count || !event->encodings.count ||
+            other->encodings.items->pmu != event->encodings.items->pmu)
+            continue;
+        struct pmk_event plain = plainest(scratch, other);
+        if (counts_the_same(&plain, &wanted))
+            return (size_t)(other - query->events.items);
+    }
+    return SIZE_MAX;
+}
+
 size_t pmk_query_find_event(struct pmk_query *query, const struct pmk_event *event)
 {
     struct pmk_query_cache *cache = pmk_query_cache(query);
@@ -92,7 +134,7 @@ size_t pmk_query_find_event(struct pmk_query *query, const struct pmk_event *eve
     for (size_t at = entry_of(cache, event)->index; at; at = cache->earlier.items[at - 1])
         if (counts_the_same(&query->events.items[at - 1], event))
             return at - 1;
-    return SIZE_MAX;
+    return query->takes_twins ? find_twin(query, event) : SIZE_MAX;
 }
 
 size_t pmk_query_need_event(struct pmk_query *query, const struct pmk_event *event)

@@ -16,7 +16,8 @@ void pmk_sample_add(struct pmk_arena *arena, struct pmk_sample *total,
     for (size_t i = 0; i < sample->readings.count; i++) {
         const struct pmk_reading *part = &sample->readings.items[i];
         struct pmk_reading *sum = &total->readings.items[i];
-        sum->count += part->count;
+        sum->count = part->count + (part->is_level ? 0 : sum->count);
+        sum->is_level = part->is_level;
         sum->enabled += part->enabled;
         sum->running += part->running;
         if (!sum->trouble || sum->trouble == PMK_NOT_COUNTING)

@@ -43,6 +43,7 @@ enum { PMK_TROUBLES = PMK_NOT_FOLLOWED + 1 };
 struct pmk_reading {
     uint64_t count, enabled, running;
     enum pmk_trouble trouble;
+    bool is_level; /* of a snapshot event: a later count replaces it */
 };
 
 /* An interval or a whole run. Times are nanoseconds. */

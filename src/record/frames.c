@@ -25,6 +25,7 @@ struct pmk_frame_writer {
     int fd;
     ZSTD_CCtx *context;
     struct pmk_text packed;
+    bool is_new;
 };
 
 static void release_writer(void *resource)
@@ -36,10 +37,11 @@ static void release_writer(void *resource)
 }
 
 /* A pipe, a device or an empty file from mktemp holds nothing that could be lost. */
-static int open_unused(const char *path)
+static int open_unused(const char *path, bool *is_new)
 {
     int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     struct stat status;
+    *is_new = fd >= 0;
     if (fd >= 0 || errno != EEXIST)
         return fd;
     if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0) {
@@ -59,7 +61,7 @@ bool pmk_frames_create(struct pmk_arena *arena, const char *path, struct pmk_fra
         pmk_out_of_memory();
     (void)ZSTD_CCtx_setParameter(made->context, ZSTD_c_compressionLevel, 1);
     (void)ZSTD_CCtx_setParameter(made->context, ZSTD_c_checksumFlag, 1);
-    made->fd = open_unused(path);
+    made->fd = open_unused(path, &made->is_new);
     if (made->fd < 0 && errno == EEXIST)
         return pmk_fail(error, EEXIST,
                         "%s already exists, and a recording never replaces a file; remove it or "
@@ -101,6 +103,12 @@ bool pmk_frames_write(struct pmk_frame_writer *writer, const struct pmk_text *co
     close(writer->fd);
     writer->fd = -1;
     return false;
+}
+
+void pmk_frames_discard(struct pmk_frame_writer *writer)
+{
+    if (writer->is_new)
+        unlink(writer->path);
 }
 
 bool pmk_frames_close(struct pmk_frame_writer *writer, struct pmk_error *error)

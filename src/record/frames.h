@@ -19,6 +19,9 @@ struct pmk_frame_writer;
 [[nodiscard]] bool pmk_frames_write(struct pmk_frame_writer *writer, const struct pmk_text *content,
                                     struct pmk_error *error);
 
+/* Removes the file if it is one that the writer made. */
+void pmk_frames_discard(struct pmk_frame_writer *writer);
+
 [[nodiscard]] bool pmk_frames_close(struct pmk_frame_writer *writer, struct pmk_error *error);
 
 struct pmk_frame_reader;

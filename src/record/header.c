@@ -7,7 +7,7 @@ enum { MOST_PASSES = 1 << 16, MOST_CACHE_LEVELS = 16 };
 constexpr uint64_t ANY_32_BITS = 1ULL << 32;
 
 static_assert(PMK_LEVEL_THREAD == 8 && PMK_PACE_BUSY == 4 && PMK_SYSTEM_TIME == 3 &&
-                  PMK_TARGET_SELF == 3 && PMK_CPU_WENT_OFFLINE == 3,
+                  PMK_TARGET_SELF == 3 && PMK_NOT_FOLLOWED == 5,
               "recordings hold these numbers, so new ones go at the end");
 
 void pmk_code_preamble(struct pmk_codec *codec, struct pmk_preamble *preamble)
@@ -45,6 +45,7 @@ static void code_occasion(struct pmk_codec *codec, struct pmk_occasion *occasion
     pmk_code_optional(codec, &occasion->cpu_list);
     pmk_code_strings(codec, &occasion->workload);
     PMK_CODE(codec, occasion->interval, INT64_MAX);
+    PMK_CODE(codec, occasion->period, INT64_MAX);
     struct pmk_aggregation *aggregation = &occasion->aggregation;
     PMK_CODE(codec, aggregation->level, PMK_LEVEL_THREAD + 1);
     PMK_CODE(codec, aggregation->cache, MOST_CACHE_LEVELS);

@@ -19,7 +19,7 @@ struct pmk_reader {
     struct pmk_codec samples; /* what is left of a frame of them */
     struct pmk_sample last;
     uint64_t reached; /* the end of the last sound sample */
-    bool in_gap, is_complete, has_ended;
+    bool has_levels, in_gap, is_complete, has_ended, lacks_end;
     pmk_strings flaws;
 };
 
@@ -30,6 +30,8 @@ bool pmk_reader_open(struct pmk_arena *arena, const struct pmk_recording *record
     *made = (struct pmk_reader){arena, recording, query, recording->plan};
     made->plan.query = query;
     made->layout = (struct pmk_layout){&made->plan, .cpus = recording->cpus};
+    PMK_EACH (event, query->events)
+        made->has_levels |= event->snapshot;
     made->region_arena = pmk_arena_new(arena);
     return pmk_frames_open(arena, recording->path, &made->file, error);
 }
@@ -65,7 +67,7 @@ static void report_gap(struct pmk_reader *reader, const struct pmk_sample *next)
     double from = (double)reader->reached / 1e9;
     if (reader->flaws.count >= MOST_GAPS_LISTED)
         add_flaw(reader, "is damaged in more places, which are left out too");
-    else if (!occasion->interval || occasion->repeated)
+    else if (!occasion->period || occasion->repeated)
         add_flaw(reader, "is damaged; the runs or regions in the damaged part are left out");
     else if (next)
         add_flaw(reader, "is damaged between %.3f s and %.3f s; that part is left out", from,
@@ -77,11 +79,12 @@ static void report_gap(struct pmk_reader *reader, const struct pmk_sample *next)
 
 static void report_end(struct pmk_reader *reader)
 {
+    reader->lacks_end = reader->in_gap || !reader->is_complete;
     if (reader->in_gap)
         report_gap(reader, nullptr);
     if (reader->is_complete)
         return;
-    if (reader->recording->occasion.interval && reader->reached)
+    if (reader->recording->occasion.period && reader->reached)
         add_flaw(reader, "was cut after %.3f s, or is still being written; the rest is missing",
                  (double)reader->reached / 1e9);
     else
@@ -172,6 +175,9 @@ static void read_sample(struct pmk_reader *reader, struct pmk_item_read *item)
         reader->in_gap = true;
         return;
     }
+    for (size_t i = 0; reader->has_levels && i < reader->last.readings.count; i++)
+        reader->last.readings.items[i].is_level =
+            reader->query->events.items[reader->layout.counters.items[i].event].snapshot;
     *item = (struct pmk_item_read){&reader->last, nullptr, reader->in_gap, cut_short};
     if (reader->in_gap)
         report_gap(reader, &reader->last);
@@ -198,6 +204,6 @@ bool pmk_reader_next(struct pmk_reader *reader, struct pmk_item_read *item, stru
         if (reader->has_ended)
             report_end(reader);
     }
-    item->cut_short |= reader->has_ended && !reader->is_complete;
+    item->follows_gap |= reader->has_ended && reader->lacks_end;
     return true;
 }

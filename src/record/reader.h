@@ -8,7 +8,7 @@
 struct pmk_item_read {
     const struct pmk_sample *sample;
     const struct pmk_region *region;
-    bool follows_gap; /* something between this sample and the one before was damaged */
+    bool follows_gap; /* something before this sample, or before the end, is missing */
     bool cut_short;   /* the run did not come to its own end */
 };
 

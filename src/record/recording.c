@@ -49,6 +49,20 @@ bool pmk_recording_open(struct pmk_arena *arena, const char *path, struct pmk_re
     return read_header(&codec, *recording, error) || pmk_fail_at(error, "%s is damaged", path);
 }
 
+bool pmk_recording_enrol(struct pmk_map *seen, const struct pmk_recording *recording,
+                         struct pmk_error *error)
+{
+    const struct pmk_occasion *live = &recording->occasion;
+    const char *identity =
+        pmk_format(seen->arena, "%lu %s %s", live->started, live->host, live->rank ? live->rank : "");
+    struct pmk_map_entry *same = pmk_map_put(seen, identity, strlen(identity), nullptr);
+    if (same->pointer)
+        return pmk_fail(error, EEXIST, "%s and %s are the same recording, which would count twice",
+                        (const char *)same->pointer, recording->path);
+    same->pointer = pmk_string(seen->arena, recording->path);
+    return true;
+}
+
 bool pmk_recording_extend(struct pmk_recording *recording, const void *catalog, size_t size,
                           struct pmk_error *error)
 {
@@ -64,6 +78,7 @@ struct pmk_query *pmk_recording_query(struct pmk_arena *arena,
 {
     struct pmk_query *query = pmk_copy(arena, &recording->query, sizeof *query);
     query->resolver.arena = arena;
+    query->takes_twins = true;
     query->resolver.notes = (pmk_strings){};
     PMK_EACH (note, recording->query.resolver.notes)
         *pmk_push(arena, &query->resolver.notes) = *note;
@@ -108,6 +123,7 @@ bool pmk_recording_ask(const struct pmk_recording *recording, struct pmk_query *
     size_t all = events->count;
     bool bound = true;
     events->count = 0;
+    query->takes_twins = false;
     PMK_EACH (metric, recording->metrics) {
         PMK_EACH (input, metric->inputs) {
             events->count = *input >= events->count ? *input + 1 : events->count;
@@ -123,16 +139,23 @@ bool pmk_recording_ask(const struct pmk_recording *recording, struct pmk_query *
         }
     }
     events->count = all;
-    return bound && pmk_query_settle(query, error);
+    bound = bound && pmk_query_settle(query, error);
+    query->takes_twins = true;
+    return bound;
 }
 
-static bool show_by_name(struct pmk_query *query, const char *name)
+/* Those that the live run showed come first: an input or an anchor may have the same name. */
+static bool show_by_name(const struct pmk_recording *recording, struct pmk_query *query,
+                         const char *name)
 {
     bool found = false;
-    for (int by_base = 0; by_base < 2 && !found; by_base++)
-        PMK_EACH (event, query->events)
-            if (pmk_equal_any_case(by_base ? event->base : event->name, name))
-                found = event->shown = true;
+    for (int attempt = 0; attempt < 4 && !found; attempt++) {
+        bool was_shown = attempt < 2, by_base = attempt % 2;
+        PMK_EACH (event, recording->query.events)
+            if (event->shown == was_shown && (!found || was_shown || by_base) &&
+                pmk_equal_any_case(by_base ? event->base : event->name, name))
+                found = query->events.items[event - recording->query.events.items].shown = true;
+    }
     return found;
 }
 
@@ -186,7 +209,7 @@ bool pmk_recording_show_events(const struct pmk_recording *recording, struct pmk
     do {
         size_t length = name_length(list);
         const char *name = pmk_substring(arena, list, length);
-        if (!show_by_name(query, name) && !show_by_encoding(query, name))
+        if (!show_by_name(recording, query, name) && !show_by_encoding(query, name))
             return refuse_event(recording, arena, name, error);
         list += length;
     } while (*list++);

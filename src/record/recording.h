@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "base/map.h"
 #include "count/target.h"
 #include "result/result.h"
 
@@ -23,7 +24,8 @@ struct pmk_occasion {
     struct pmk_target target; /* only its kind, processes and threads */
     const char *cpu_list;     /* of -C */
     pmk_strings workload;
-    uint64_t interval; /* 0 if there were none */
+    uint64_t interval; /* as shown; 0 if there were none */
+    uint64_t period;   /* of the samples; 0 if each is a whole run */
     bool summary, repeated, metric_only, hide_zeros, list_runs;
     struct pmk_aggregation aggregation;
     /* The -M and --define that were given, in order. */
@@ -54,6 +56,10 @@ struct pmk_recording {
 /* Reads only the start of the file. The code is ENOEXEC for a file that is no recording at all. */
 [[nodiscard]] bool pmk_recording_open(struct pmk_arena *arena, const char *path,
                                       struct pmk_recording **recording, struct pmk_error *error);
+
+/* Adds the recording to those seen. Fails if it, or a copy of it, is among them already. */
+[[nodiscard]] bool pmk_recording_enrol(struct pmk_map *seen, const struct pmk_recording *recording,
+                                       struct pmk_error *error);
 
 /* Lets later queries use the names of another compiled catalog, where the recording lacks them. */
 [[nodiscard]] bool pmk_recording_extend(struct pmk_recording *recording, const void *catalog,

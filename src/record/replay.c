@@ -29,7 +29,8 @@ struct pmk_replay {
     uint64_t previous_end; /* of the sample before, in this run */
     uint64_t first, last;  /* the times that the samples taken cover */
     size_t taken, runs, given;
-    bool run_was_cut;
+    bool run_was_cut; /* by an interruption */
+    bool run_has_gap; /* the file lacks a part of it */
     uint32_t region_run;
 };
 
@@ -44,12 +45,12 @@ static bool check_options(const struct pmk_recording *recording,
 {
     const struct pmk_occasion *live = &recording->occasion;
     enum pmk_level level = options->aggregation.level;
-    if (!live->interval && (options->interval || options->from || options->to))
+    if (!live->period && (options->interval || options->from || options->to))
         return pmk_fail(error, EINVAL, "%s has only totals; record with -I to keep intervals",
                         recording->path);
-    if (options->interval && options->interval < live->interval)
-        return pmk_fail(error, EINVAL, "%s has intervals of %lu ms, which cannot be made shorter",
-                        recording->path, live->interval / 1'000'000);
+    if (options->interval && options->interval < live->period)
+        return pmk_fail(error, EINVAL, "%s has intervals of %lu ms, which cannot be made shorter; record with -I",
+                        recording->path, live->period / 1'000'000);
     if (level == PMK_LEVEL_MACHINE || level == live->aggregation.level)
         return true;
     if (level == PMK_LEVEL_THREAD && live->workload.count) /* it may have marked regions */
@@ -141,8 +142,11 @@ static enum pmk_span span_of_totals(const struct pmk_replay *replay)
 static struct pmk_result *end_run(struct pmk_replay *replay)
 {
     replay->run.has_any = false;
-    /* Part of a run would drag the mean of the whole ones down. */
-    if (replay->run_was_cut && replay->runs && replay->recording->occasion.repeated)
+    bool has_gap = replay->run_has_gap;
+    replay->run_has_gap = false;
+    /* Part of a run would drag the mean of the whole ones down, and compares with none. */
+    if ((has_gap && replay->options.each_run) ||
+        ((has_gap || replay->run_was_cut) && replay->runs && replay->recording->occasion.repeated))
         return nullptr;
     replay->runs++;
     struct pmk_result *result = evaluate(replay, &replay->run.sample, span_of_totals(replay));
@@ -172,6 +176,8 @@ static struct pmk_result *take_sample(struct pmk_replay *replay)
     if (replay->interval.has_any && (slot != replay->slot || replay->item.follows_gap ||
                                      sample->run != replay->interval.sample.run))
         return end_interval(replay);
+    /* The gap may be at the end of one run, at the start of the next, or both. */
+    replay->run_has_gap |= replay->item.follows_gap && replay->recording->occasion.period;
     if (replay->run.has_any && sample->run != replay->run.sample.run)
         return end_run(replay);
     replay->holds_item = false;
@@ -185,7 +191,7 @@ static struct pmk_result *take_sample(struct pmk_replay *replay)
     replay->slot = slot;
     if (!options->interval || options->summary)
         heap_add(replay, &replay->run, sample);
-    if (options->interval && options->interval == replay->recording->occasion.interval)
+    if (options->interval && options->interval == replay->recording->occasion.period)
         return evaluate(replay, sample, PMK_INTERVAL);
     if (options->interval)
         heap_add(replay, &replay->interval, sample);
@@ -226,7 +232,7 @@ static const struct pmk_result *take_end(struct pmk_replay *replay)
         pmk_add_once(resolver->arena, &resolver->notes,
                      pmk_format(resolver->arena, "This is the part from %.3f s to %.3f s.",
                                 (double)replay->first / 1e9, (double)replay->last / 1e9));
-    replay->run_was_cut |= replay->item.cut_short && replay->recording->occasion.interval;
+    replay->run_has_gap |= replay->item.follows_gap && replay->recording->occasion.period;
     struct pmk_result *result = replay->run.has_any ? end_run(replay) : nullptr;
     if (replay->repeats && (result = pmk_repeats_mean(replay->repeats)))
         result->span = span_of_totals(replay);
@@ -242,7 +248,8 @@ static bool refuse_empty(const struct pmk_replay *replay, struct pmk_error *erro
         return pmk_fail(error, ENODATA, "%s has no interval in that range; it ends at %.3f s", path,
                         (double)replay->previous_end / 1e9);
     if (flaws.count)
-        return pmk_fail(error, ENODATA, "%s, so it holds no counts", flaws.items[0]);
+        return pmk_fail(error, ENODATA, "%s, so it holds no %s", flaws.items[0],
+                        replay->taken ? "whole run" : "counts");
     return pmk_fail(error, ENODATA, "%s holds no counts", path);
 }
 

@@ -8,7 +8,7 @@
 #include <errno.h>
 
 /* What is held back for a frame: enough to compress well, and little to lose. */
-enum { LONGEST_WAIT = 800'000'000, MOST_BYTES_WAITING = 4 << 20 };
+enum { LONGEST_WAIT = 800'000'000, MOST_BYTES_WAITING = 128 << 10 };
 
 struct pmk_writer {
     struct pmk_arena *arena;
@@ -23,6 +23,7 @@ struct pmk_writer {
     struct pmk_text changes;
     struct pmk_sample last; /* in that frame */
     uint64_t waiting_since;
+    bool has_samples;
 };
 
 static bool flush(struct pmk_writer *writer, struct pmk_error *error)
@@ -55,6 +56,10 @@ static struct pmk_excerpt excerpt_of(struct pmk_arena *arena, const struct pmk_q
     struct pmk_excerpt excerpt = {pmk_definitions_events(definitions, nullptr),
                                   pmk_definitions_metrics(definitions, nullptr),
                                   pmk_definitions_records(definitions, nullptr, nullptr)};
+    /* Those that are not hidden come twice, and the first hides the second. */
+    pmk_metric_defs fallbacks = pmk_definitions_fallbacks(definitions);
+    PMK_EACH (def, fallbacks)
+        *pmk_push(query->resolver.arena, &excerpt.metrics) = *def;
     PMK_EACH (def, excerpt.events)
         if (!pmk_map_find(&in_use, (const void *)def, sizeof *def)) {
             struct pmk_event_def *copy = pmk_copy(arena, *def, sizeof **def);
@@ -170,6 +175,7 @@ bool pmk_writer_add(struct pmk_writer *writer, const struct pmk_layout *layout,
         (void)pmk_code_number(&codec, writer->layouts);
         writer->waiting_since = sample->end;
     }
+    writer->has_samples = true;
     (void)pmk_code_number(&codec, cut_short);
     pmk_code_sample(&codec, layout, &writer->last, sample);
     /* What waits began an interval before the first end, and waits an interval beyond this one. */
@@ -195,6 +201,9 @@ bool pmk_writer_add_region(struct pmk_writer *writer, const struct pmk_region *r
 
 bool pmk_writer_close(struct pmk_writer *writer, struct pmk_error *error)
 {
+    /* It would only be in the way of the next attempt. */
+    if (!writer->has_samples)
+        pmk_frames_discard(writer->file);
     if (!write_notes(writer, error) || !flush(writer, error))
         return false;
     (void)begin_frame(writer, PMK_FRAME_END);

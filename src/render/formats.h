@@ -10,6 +10,12 @@
 [[gnu::returns_nonnull]] struct pmk_renderer *pmk_perf_renderer_new(struct pmk_arena *arena,
                                                                     const struct pmk_style *style);
 
+/* A thread that was not asked for has rows only while it runs. */
+static inline bool pmk_row_is_idle(const struct pmk_row *row)
+{
+    return row->scope->transient && !row->running && !row->not_supported;
+}
+
 /* Whether pmukit's own formats show the row. */
 bool pmk_style_shows(const struct pmk_style *style, const struct pmk_row *row);
 

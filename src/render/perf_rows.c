@@ -248,6 +248,8 @@ void pmk_perf_add_rows(struct pmk_perf_writer *writer)
     bool with_inputs = shows_inputs(result->query);
     const char *kind = nullptr; /* of core, as the lines above tell it */
     for (const struct pmk_row *row = result->rows.items; row != end; row++) {
+        if (pmk_row_is_idle(row))
+            continue;
         if (row->event && (row->shown || with_inputs) &&
             !(writer->style.hide_zeros && pmk_is_zero_event(row))) {
             kind = row->pmu;

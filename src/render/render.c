@@ -24,7 +24,7 @@ bool pmk_row_has_figure(const struct pmk_row *row)
 
 bool pmk_style_shows(const struct pmk_style *style, const struct pmk_row *row)
 {
-    if (row->scope->transient && !row->running && !row->not_supported)
+    if (pmk_row_is_idle(row))
         return false;
     if (style->metric_only)
         return pmk_row_has_figure(row);

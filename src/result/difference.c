@@ -32,9 +32,10 @@ double pmk_student_quantile(double chance, double freedom)
     return lower + (way * (upper - lower));
 }
 
+/* Bonferroni's rule, with a point to spare: real runs are not quite normal. */
 double pmk_confidence_for(size_t tests)
 {
-    return 1 - (0.05 / (double)(tests > 5 ? tests : 5));
+    return 1 - (0.04 / (double)(tests > 4 ? tests : 4));
 }
 
 /* Runs that agree to the last step may still differ by less than one. */

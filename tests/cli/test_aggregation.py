@@ -5,8 +5,7 @@ import pytest
 from harness import DEVICES, machine_variant, pmukit
 
 BROADWELL = "broadwell-ep-2s"
-MODES = {"--per-socket": 2, "--per-die": 2, "--per-node": 2, "--per-cache": 2,
-         "--per-cache=L2": 44, "--per-core": 44, "-A": 88}
+MODES = {"--per-socket": 2, "--per-die": 2, "--per-node": 2, "--per-core": 44, "-A": 88}
 
 
 def stat(*options, machine=BROADWELL, **settings):
@@ -63,6 +62,22 @@ def test_socket_ids_are_labels():
                machine="grace-superchip")
     scopes = [list(values(run, name)) for name in ("cycles", "nvidia_scf_pmu/cycles/")]
     assert scopes[0] == scopes[1] and len(scopes[0]) == 2 and scopes[0] != ["S0", "S1"]
+
+
+def test_caches_of_each_level(tmp_path):
+    def with_caches(files):
+        for cpu in range(88):
+            folder = f"/sys/devices/system/cpu/cpu{cpu}"
+            for level, sharers, number in ((2, "thread_siblings_list", cpu % 44),
+                                           (3, "core_siblings_list", cpu % 44 // 22)):
+                files.update({f"{folder}/cache/index{level - 2}/{key}": value for key, value in {
+                    "level": level, "type": "Unified", "id": number,
+                    "shared_cpu_list": files[f"{folder}/topology/{sharers}"]}.items()})
+    machine = machine_variant(BROADWELL, tmp_path / "caches.machine", with_caches)
+    last = values(stat("-a", "--per-cache", "-e", "cycles", machine=machine), "cycles")
+    second = values(stat("-a", "--per-cache=L2", "-e", "cycles", machine=machine), "cycles")
+    assert list(last) == ["S0-D0-L3-ID0", "S1-D1-L3-ID22"] and len(second) == 44
+    assert sum(last.values()) == sum(second.values())
 
 
 def test_offline_cpus_have_no_rows(tmp_path):

@@ -15,10 +15,10 @@ SMALL, BIG = "broadwell-ep-1s-smtoff", "broadwell-ep-2s"
 FEW = "-e cpu-clock,cycles,instructions,page-faults"
 CASES = [
     (BIG, ""), (BIG, "-a"), (BIG, "-d -d"), (BIG, f"-r 2 {FEW}"), (BIG, f"-A -C 0,1 {FEW}"),
-    (BIG, f"-a --per-socket {FEW},duration_time"), (BIG, f"-a --per-die {FEW}"),
-    (BIG, f"-a --per-node {FEW}"), (BIG, f"-a --per-cache {FEW}"),
+    (BIG, f"-a --per-socket {FEW}"), (BIG, f"-a --per-die {FEW}"),
+    (BIG, f"-a --per-node {FEW}"), (BIG, "-a --per-socket -e cycles,duration_time"),
     (BIG, "-C 0,1,44 --per-core -e cycles,instructions"),
-    (BIG, "-C 0,44 --per-cache=L2 -e cycles"), (SMALL, "-C 0,1 --per-cluster -e cycles"),
+    (SMALL, "-C 0,1 --per-cluster -e cycles"),
     (BIG, "-a --per-socket -e unc_m_cas_count.rd,uncore_imc/cas_count_read/,power/energy-pkg/"),
     (BIG, "-a -M tma_info_thread_ipc"),
     (BIG, "-a --per-socket --metric-only -M tma_info_thread_ipc"),

@@ -10,7 +10,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import PMUKIT, command, pmukit, run
+from harness import DEVICES, PMUKIT, command, machine_variant, pmukit, run
 
 BROADWELL = "broadwell-ep-2s"
 SAMPLES = Path(__file__).with_name("recordings")
@@ -102,7 +102,7 @@ def test_what_was_not_recorded_is_never_made_up(report, broadwell):
     assert "did you mean cycles" in report("-e", "cycels", broadwell, status=129).stderr
     assert "was not recorded" in report("-e", "branches", broadwell, status=129).stderr
     assert "record with -I" in report("-I", "100", broadwell, status=129).stderr
-    assert "record with -I" in report("--start", "1", broadwell, status=129).stderr
+    assert "--definitions" in report("-M", "nonsense", broadwell, status=129).stderr
 
 
 def test_a_recorded_define_can_be_asked_for_used_and_replaced(report, broadwell):
@@ -132,7 +132,8 @@ def test_the_users_definitions_travel_with_the_file_and_can_be_added_later(repor
 
 
 def test_tasks_cannot_be_split_by_cpu_afterwards(report, tmp_path):
-    pmukit("stat", "--record", tmp_path / "r", "true")
+    pmukit("stat", "-r2", "--record", tmp_path / "r", "true")
+    assert "has only totals" in report("--start=1", tmp_path / "r", status=129).stderr
     assert "record with -a" in report("--per-core", tmp_path / "r", status=129).stderr
 
 
@@ -190,7 +191,29 @@ def test_after_kill_9_all_but_the_last_second_is_there(report, tmp_path):
     again = report("--format=json", tmp_path / "r")
     kept = again.rows(kind="event")
     assert kept[-1]["time"] > live[-1]["time"] - 1 and "was cut after" in again.stderr
+    assert "no whole run" in pmukit("compare", tmp_path / "r", tmp_path / "r", status=1).stderr
     assert kept[:len(live)] == live[:len(kept)]
+
+
+def test_a_run_without_intervals_is_kept_second_by_second(report, tmp_path):
+    script = f"until {PMUKIT} report {tmp_path}/r >{tmp_path}/early 2>&1; do sleep 0.2; done"
+    live = pmukit("stat", "-e", "faults", "--record", tmp_path / "r", "sh", "-c", script)
+    early = (tmp_path / "early").read_text()
+    assert "faults" in early and "was cut after" in early
+    assert report(tmp_path / "r").stdout == live.stderr
+    seconds = report("--format=json", "-I1000", tmp_path / "r").rows()
+    assert len(seconds) > 1
+    assert sum(row["value"] for row in seconds) == report("--format=json", tmp_path / "r").value("faults")
+
+
+def test_a_level_is_not_added_up_over_intervals(report, tmp_path):
+    def make_level(files):
+        files[f"{DEVICES}/power/events/energy-pkg.snapshot"] = "1"
+    machine = machine_variant(BROADWELL, tmp_path / "level.machine", make_level)
+    live = pmukit("stat", "--format=json", "-e", "power/energy-pkg/", "-I10", "--interval-count=3",
+                  "--summary", "--record", tmp_path / "r", machine=machine)
+    *_, last, summary = (row["value"] for row in live.rows())
+    assert summary == last == report("--format=json", "-I0", tmp_path / "r").value("power/energy-pkg/")
 
 
 def test_a_full_disk_is_an_error_and_loses_only_the_end(report, tmp_path, ticks):
@@ -214,7 +237,7 @@ def test_an_interrupted_run_is_recorded_whole(report, tmp_path):
 
 def test_a_damaged_part_is_reported_and_skipped(report, tmp_path, ticks):
     content = bytearray(ticks.read_bytes())
-    starts = [found.start() for found in re.finditer(FRAME, content)]
+    starts = [found.start() for found in re.finditer(re.escape(FRAME), content)]
     content[starts[3] + 20] ^= 0x10
     (tmp_path / "r").write_bytes(content)
     whole, rest = report("--format=json", ticks), report("--format=json", tmp_path / "r")
@@ -223,6 +246,7 @@ def test_a_damaged_part_is_reported_and_skipped(report, tmp_path, ticks):
     assert 0 < len(kept) < len(everything) and kept == everything[-len(kept):]
     assert "is damaged between 0.000 s and" in rest.stderr
     assert "is damaged" in report("-I0", tmp_path / "r").stdout
+    assert "no whole run" in pmukit("compare", ticks, tmp_path / "r", status=1).stderr
 
 
 @pytest.mark.parametrize("change, complaint", [

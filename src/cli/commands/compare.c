@@ -145,6 +145,8 @@ static bool run(struct pmk_cli *cli, struct pmk_error *error)
     advise(compare, contrasts);
     struct pmk_text text = {cli->arena};
     pmk_text_add_compared(&text, &measure->style, compare->labels, contrasts, compare->notes);
+    if (measure->stop && !cli->status) /* no limit has been held to */
+        cli->status = PMK_EXIT_FAILURE;
     return pmk_measure_print(measure, &text, error) &&
            (measure->stop || pmk_limits_enforce(compare, contrasts, error));
 }

@@ -11,6 +11,7 @@ struct reading {
     struct pmk_compare *compare;
     struct pmk_report report;
     const struct pmk_recording *first;
+    struct pmk_map of_side; /* the recordings so far */
 };
 
 /* A comparison asks of each recording what a report would. */
@@ -72,7 +73,7 @@ static bool cut_into_stretches(struct reading *reading, struct pmk_report_source
                                struct pmk_error *error)
 {
     const struct pmk_recording *recording = source->recording;
-    uint64_t end = 0, interval = recording->occasion.interval;
+    uint64_t end = 0, interval = recording->occasion.period;
     if (!interval)
         return pmk_fail_usage(reading->compare->cli, error,
                               "--steady: %s has no intervals; record with -I", recording->path);
@@ -115,6 +116,8 @@ static bool add_recording(struct reading *reading, size_t side, const char *path
                           path);
         return false;
     }
+    if (!pmk_recording_enrol(&reading->of_side, source.recording, error))
+        return false;
     source.options.each_run = true;
     if (compare->steady && !cut_into_stretches(reading, &source, error))
         return false;
@@ -151,6 +154,7 @@ static bool add_buffers(struct reading *reading, size_t side, struct pmk_error *
 
 static bool add_recordings(struct reading *reading, size_t side, struct pmk_error *error)
 {
+    reading->of_side = (struct pmk_map){reading->compare->cli->arena};
     PMK_EACH (path, reading->compare->sides.items[side])
         if (!add_recording(reading, side, *path, error))
             return false;

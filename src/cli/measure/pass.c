@@ -43,6 +43,11 @@ static void set_paused(struct pass *pass, bool paused)
     pass->ever_counted = pass->ever_paused = true;
 }
 
+static long period_of(const struct pmk_measure *measure)
+{
+    return measure->when.interval ? measure->when.interval : measure->when.checkpoint;
+}
+
 static bool deliver(struct pass *pass, struct pmk_sample *sample, struct pmk_error *error)
 {
     struct pmk_session *session = pass->session;
@@ -62,14 +67,14 @@ static bool deliver(struct pass *pass, struct pmk_sample *sample, struct pmk_err
                      pmk_format(scratch, "read %zu counters with %zu system calls, %zu across CPUs",
                                 sample->readings.count, cost.system_calls, cost.cross_cpu_reads));
     }
-    return !pass->measure->when.interval || pmk_session_show_interval(session, sample, error);
+    return !period_of(pass->measure) || pmk_session_show_interval(session, sample, error);
 }
 
 /* Deadlines stay on the grid that began at the origin; those already missed are left out. */
 static bool end_interval(struct pass *pass, struct pmk_error *error)
 {
     const struct pmk_when_options *when = &pass->measure->when;
-    uint64_t period = (uint64_t)when->interval * PMK_MILLISECOND;
+    uint64_t period = (uint64_t)period_of(pass->measure) * PMK_MILLISECOND;
     struct pmk_sample *sample = pmk_counters_read(pass->counters);
     uint64_t read_at = pmk_counters_began(pass->counters) + sample->end;
     pass->interval_end += ((read_at - pass->interval_end) / period + 1) * period;
@@ -236,7 +241,7 @@ static bool make_timer(struct pmk_session *session, struct pmk_error *error)
     const struct pmk_measure *measure = session->measure;
     const struct pmk_when_options *when = &measure->when;
     if (session->timer >= 0 ||
-        (measure->command && !when->interval && !when->timeout && when->delay <= 0))
+        (measure->command && !period_of(measure) && !when->timeout && when->delay <= 0))
         return true;
     session->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
     if (session->timer < 0)
@@ -275,7 +280,7 @@ static bool start(struct pass *pass, struct pmk_error *error)
     uint64_t began = pmk_counters_began(pass->counters);
     pass->delay_end = after(began, when->delay);
     pass->origin = when->delay > 0 ? pass->delay_end : began;
-    pass->interval_end = after(pass->origin, when->interval);
+    pass->interval_end = after(pass->origin, period_of(measure));
     pass->timeout = after(pass->origin, when->timeout);
     look_for_targets(pass);
     return true;

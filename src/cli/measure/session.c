@@ -115,7 +115,8 @@ bool pmk_session_show_interval(struct pmk_session *session, const struct pmk_sam
     outcome.well = true;
     outcome.first = error;
     observe(session, sample, &outcome);
-    show(session, pmk_set_evaluate(session->set, sample), PMK_INTERVAL, &outcome);
+    if (session->measure->when.interval)
+        show(session, pmk_set_evaluate(session->set, sample), PMK_INTERVAL, &outcome);
     return outcome.well;
 }
 
@@ -250,7 +251,7 @@ static void run_once(struct series *series, struct outcome *outcome)
         return;
     series->runs++;
     series->failures += session->status && !session->cut_short;
-    if (!when->interval)
+    if (!when->interval && !when->checkpoint)
         observe(session, &session->total, outcome);
     if (!pmk_regions_gather(session, passes, error_of(outcome)))
         outcome->well = false;
@@ -316,7 +317,12 @@ static bool prepare(struct pmk_session *session, struct pmk_query *query, struct
     if (!measure->signals && !pmk_signals_hold(measure->cli->arena, &measure->signals, error))
         return false;
     measure->style.subject = describe_subject(measure);
-    return pmk_set_new(session->arena, query, &measure->set, &session->set, error);
+    if (!pmk_set_new(session->arena, query, &measure->set, &session->set, error))
+        return false;
+    /* So that a recording outlives a kill -9. Part of a pass or of a repeat would be of no use. */
+    bool is_one_run = measure->when.repeat == 1 && session->set->plan.pass_count <= 1;
+    measure->when.checkpoint = measure->output.record && is_one_run ? 1000 : 0;
+    return true;
 }
 
 bool pmk_measure_run(struct pmk_measure *measure, struct pmk_query *query, struct pmk_error *error)

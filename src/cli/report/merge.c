@@ -29,14 +29,7 @@ static bool describe(struct merging *merging, const struct pmk_recording *record
     PMK_EACH (cpu, recording->cpus)
         *pmk_push(arena, &part->cpus) = *cpu;
     pmk_map_put(&merging->labels, part->label, strlen(part->label), nullptr)->index++;
-    const char *identity = pmk_format(arena, "%lu %s", part->started, part->label);
-    struct pmk_map_entry *same =
-        pmk_map_put(&merging->identities, identity, strlen(identity), nullptr);
-    if (same->pointer)
-        return pmk_fail(error, EEXIST, "%s and %s are the same recording, which would count twice",
-                        ((struct pmk_merge_part *)same->pointer)->path, part->path);
-    same->pointer = part;
-    return true;
+    return pmk_recording_enrol(&merging->identities, recording, error);
 }
 
 static void add_note(struct merging *merging, const char *note)

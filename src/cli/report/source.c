@@ -128,6 +128,7 @@ static bool begin_view(struct pmk_report *report, const struct pmk_command *comm
     if ((is_as_live && !parse_for_view(report, command, view, live->view_options, error)) ||
         !parse_for_view(report, command, view, report->view_options, error))
         return false;
+    source->query->takes_twins = !is_as_live || asks_anew(report) || report->view_options.count;
     if (is_as_live && !asks_anew(report))
         PMK_EACH (request, live->requests)
             *pmk_push(report->cli->arena, &measure->what.requests) = (struct pmk_request){

@@ -50,7 +50,7 @@ static struct bench *begin(struct pmk_arena *arena)
         *pmk_push(arena, &bench->layout.counters) = (struct pmk_counter){
             .site = (uint32_t)cpu, .encoding = bench->query.events.items->encodings.items};
     }
-    assert_done(pmk_writer_create(arena, path, &(struct pmk_occasion){.interval = PERIOD},
+    assert_done(pmk_writer_create(arena, path, &(struct pmk_occasion){.interval = PERIOD, .period = PERIOD},
                                   &bench->layout, &bench->writer, &bench->error),
                 bench->error);
     return bench;
