@@ -1,6 +1,7 @@
 #include "catalog/built_in.h"
 
 const unsigned char pmk_built_in_catalog[] = {
+/* NOLINTNEXTLINE(bugprone-string-literal-with-embedded-nul): it is no string */
 #embed PMK_BUILT_IN_CATALOG
 };
 

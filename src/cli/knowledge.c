@@ -28,7 +28,7 @@ void pmk_knowledge_tell_problems(struct pmk_cli *cli, const struct pmk_tree *tre
 }
 
 bool pmk_knowledge_add_users(struct pmk_cli *cli, pmk_strings paths,
-                                  struct pmk_definitions *definitions, struct pmk_error *error)
+                             struct pmk_definitions *definitions, struct pmk_error *error)
 {
     const char *usual = pmk_user_config_folder(cli->arena);
     bool has_usual = usual && pmk_is_folder(usual);

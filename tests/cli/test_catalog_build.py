@@ -95,19 +95,21 @@ def test_a_users_folder_lies_over_the_catalog(tmp_path):
 
 
 def test_with_no_catalog_the_rest_works_and_says_how_to_get_one(tmp_path):
-    if any(Path(prefix, "share/pmukit/pmukit.catalog").exists() for prefix in ("/usr", "/usr/local")):
+    if Path("/usr/local/share/pmukit/pmukit.catalog").exists():
         pytest.skip("a catalog is installed on this machine")
     alone = shutil.copy(PMUKIT, tmp_path)
     assert "catalog update" in run([alone, "catalog", "info"]).stderr
     assert "event=0x3c" in run([alone, "explain", "cpu/cpu-cycles/", *BROADWELL]).stdout
-    assert "catalog update" in run([alone, "explain", "l2_rqsts.miss", *BROADWELL], status=None).stderr
+    unknown = run([alone, "explain", "l2_rqsts.miss", *BROADWELL], status=None)
+    assert unknown.status and "catalog update" in unknown.stderr
 
 
 def test_info_names_the_source_and_this_cpus_model(tmp_path):
     tree = write_tree(tmp_path / "tree", files={
         "source.json": {"Source": "Toy 2.0", "Licence": "MIT", "Maker": "\x1b[31mred"}})
     shown = pmukit("catalog", "info", build(tmp_path, tree)[0], *BROADWELL).stdout
-    assert all(part in shown for part in ("Toy 2.0", "MIT", "toy v1", "GenuineIntel-6-4F", "built in"))
+    for part in "Toy 2.0", "MIT", "toy v1", "GenuineIntel-6-4F", "built in":
+        assert part in shown
     assert "\x1b" not in shown
 
 

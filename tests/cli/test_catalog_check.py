@@ -52,14 +52,14 @@ FAULTS = [
                               metric("x", "(CORE.WORK + CORE.WORK) / core.clocks")]),
     ("unit", "twice as long", [metric("x", "BOX.READS * 64 / 1e6", "1MB/s")]),
     ("unit", "twice as long", [metric("x", SHARE + " / duration_time", "100%")]),
-    ("unit", "twice as long", [metric("x", SHARE + " + CACHE.HIT / CORE.CLOCKS / CORE.WORK", "100%")]),
+    ("unit", "twice as long", [metric("x", f"{SHARE} + {SHARE} / CORE.WORK", "100%")]),
     ("unit", "twice as long", [metric("x", "min(CACHE.MISS, 1)", "100%")]),
     ("unit", "SMT off", [metric("x", SHARE + " if #SMT_on else CACHE.MISS", "100%")]),
     ("unit", "one branch", [metric("x", f"CACHE.MISS if #num_packages > 2 else {SHARE} if #SMT_on "
                                         "else CACHE.HIT", "100%")]),
     ("unit", "twice as long", [metric("x", f"CACHE.HIT if {SHARE} > 1e9 else {SHARE}", "100%")]),
     ("unit", "number of CPUs", [metric("x", SHARE + " / #num_cpus_online", "100%")]),
-    ("unit", "number of CPUs", [metric("x", "CORE.CLOCKS / CORE.WORK * TSC / duration_time", "1Hz")]),
+    ("unit", "number of CPUs", [metric("x", SHARE + " * TSC / duration_time", "1Hz")]),
     ("unit", "number of CPUs", [metric("x", "BOX.BEATS / source_count(BOX.BEATS) / duration_time",
                                        BriefDescription="The ring's clock [GHz]")]),
     ("unit", "in a package", [metric("x", "CORE.CLOCKS / #num_packages / duration_time", "1MHz")]),
@@ -151,9 +151,17 @@ def test_widths_are_those_of_the_cpu(tmp_path):
 
 
 def test_a_users_folder_finds_names_in_the_catalog(tmp_path):
-    folder = write_files(tmp_path, {"m.json": [metric("mine", "L2_RQSTS.MISS / tma_info_thread_clks"),
-                                               metric("x", "L2_RQSTS.MISSS")]})
+    folder = write_files(tmp_path, {"m.json": [
+        metric("mine", "L2_RQSTS.MISS / tma_info_thread_clks"), metric("x", "L2_RQSTS.MISSS")]})
     assert [row["name"] for row in check(folder)] == ["x"]
+
+
+def test_slips_in_a_record(tmp_path):
+    records = [{"Record": "pmu", "Name": "sound", "DefaultFilter": "port=1"},
+               {"Record": "pmu", "Name": "x", "DefaultFiltre": "port=1"},
+               {"Record": "corection", "Name": "y"}]
+    found = check(write_files(tmp_path, {"r.json": records}))
+    assert [row["suggestion"] for row in found] == ["write DefaultFilter", "write correction"]
 
 
 def test_a_warning_fails_only_a_strict_check(tmp_path):

@@ -20,7 +20,8 @@ HITS = "CACHE.HIT / (CACHE.HIT + CACHE.MISS)"
     ([event("a", 9)], [event("a", 9, CounterMask="1")], {"encoding a"}),
     ([event("a", 9)], [event("a", 9, Unit="CBOX")], {"encoding a"}),
     ([event("a", 9)], [event("a", 9, Deprecated="1")], {"property a"}),
-    ([metric("m", HITS)], [metric("m", "1 - CACHE.MISS / (cache.miss + CACHE.HIT)")], {"wording m"}),
+    ([metric("m", HITS)], [metric("m", "1 - CACHE.MISS / (cache.miss + CACHE.HIT)")],
+     {"wording m"}),
     ([metric("m", "100 * " + HITS, "1%")], [metric("m", HITS, "100%")], {"wording m"}),
     ([metric("m", HITS, "1%")], [metric("m", HITS, "100%")], {"value m"}),
     ([metric("m", HITS)], [metric("n", f"({HITS})")], {"renamed n"}),
@@ -45,8 +46,8 @@ def test_each_kind_of_change(tmp_path, before, after, expected):
 
 
 def test_models_and_cpus_come_and_go(tmp_path):
-    new = write_tree(tmp_path / "new", files={"x86/next/e.json": EVENTS},
-                     mapfile=MAP + "GenuineIntel-6-56,v1,toy,core\nGenuineIntel-6-55,v1,next,core\n")
+    rows = "GenuineIntel-6-56,v1,toy,core\nGenuineIntel-6-55,v1,next,core\n"
+    new = write_tree(tmp_path / "new", files={"x86/next/e.json": EVENTS}, mapfile=MAP + rows)
     found = changes(write_tree(tmp_path / "old"), new)
     assert [(row["subject"], row["change"], row["name"]) for row in found] == [
         ("model", "added", "x86/next"), ("cpu", "added", "GenuineIntel-6-56")]
@@ -60,7 +61,8 @@ def test_a_tree_equals_its_catalog(tmp_path):
 
 def test_broadwell_lost_its_ninth_bit_between_6_1_and_6_12():
     old, new = (kernel_tree(version) / "x86/broadwellx" for version in ("6.1", "6.12"))
-    lost = [row["name"] for row in changes(old, new) if row["what"] == "lost bit 8 (0x100) of event"]
+    lost = [row["name"] for row in changes(old, new)
+            if row["what"] == "lost bit 8 (0x100) of event"]
     assert len(lost) == 120 and "unc_q_rxl_flits_g1.drs_data" in lost
     title, blank, *body = pmukit("catalog", "diff", "--summary", old, new).stdout.splitlines()
     assert "Linux 6.1." in title and "Linux 6.12." in title and not blank
@@ -71,4 +73,5 @@ def test_what_cannot_be_compared_is_an_error(tmp_path):
     old = write_tree(tmp_path / "old")
     broken = write_tree(tmp_path / "new", files={"x86/toy/bad.json": "[{]"})
     assert "bad.json:1:3" in pmukit("catalog", "diff", old, broken, status=1).stderr
-    assert "neither side" in pmukit("catalog", "diff", old, old, "--model", "tyo", status=129).stderr
+    misspelt = pmukit("catalog", "diff", old, old, "--model", "tyo", status=129)
+    assert "neither side" in misspelt.stderr

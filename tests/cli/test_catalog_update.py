@@ -27,8 +27,8 @@ def store(tmp_path, monkeypatch):
 def linux(folder, version):
     """A checkout of Linux 9.VERSION, in which the code of the event `marker` is the version."""
     write_tree(folder / EVENTS, [event("marker", version, UMask="0x77")])
-    return write_files(folder, {"Makefile": f"#\nVERSION = 9\nPATCHLEVEL = {version}\nSUBLEVEL = 0\n",
-                                "kernel/fork.c": ""})
+    makefile = f"#\nVERSION = 9\nPATCHLEVEL = {version}\nSUBLEVEL = 0\n"
+    return write_files(folder, {"Makefile": makefile, "kernel/fork.c": ""})
 
 
 def update(*args, **options):
@@ -56,7 +56,8 @@ def test_an_archive(tmp_path, store, form):
     linux(tmp_path / "packed/linux-9.2", 2)
     archive = shutil.make_archive(str(tmp_path / "linux"), form, tmp_path / "packed")
     update(archive)
-    assert version_in_use() == 2 and info().row("Linux 9.2.0", type="source")["details"]["From"] == archive
+    assert version_in_use() == 2
+    assert info().row("Linux 9.2.0", type="source")["details"]["From"] == archive
     assert not (store / "update.part").exists()
 
 
@@ -84,7 +85,8 @@ def test_links_within_an_archive_are_followed(tmp_path):
     ([("{outside}/new.json", tarfile.REGTYPE, "")], 1),
     ([("a.json", tarfile.SYMTYPE, "{outside}/old.json"), ("a.json", tarfile.REGTYPE, "")], 1),
     ([("a.json", tarfile.LNKTYPE, "{outside}/old.json"), ("a.json", tarfile.REGTYPE, "")], 1),
-    ([("linux/door", tarfile.SYMTYPE, "{outside}"), ("linux/door/new.json", tarfile.REGTYPE, "")], 0),
+    ([("linux/door", tarfile.SYMTYPE, "{outside}"),
+      ("linux/door/new.json", tarfile.REGTYPE, "")], 0),
 ])
 def test_an_archive_cannot_write_outside_its_folder(tmp_path, members, status):
     outside = write_files(tmp_path / "outside", {"old.json": "kept"})
@@ -122,7 +124,8 @@ def repository(tmp_path):
 
 
 def test_a_git_url_at_any_revision(repository):
-    url, second = f"file://{repository}", run(["git", "-C", repository, "rev-parse", "v2"]).stdout.strip()
+    url = f"file://{repository}"
+    second = run(["git", "-C", repository, "rev-parse", "v2"]).stdout.strip()
     for revision, version in (None, 4), ("v3", 3), (second[:8], 2), ("HEAD~1", 3), (second, 2):
         update(url, *["--revision", revision] * bool(revision))
         assert version_in_use() == version
@@ -144,14 +147,15 @@ def test_by_default_the_distributions_package(tmp_path):
     write_files(tree, {"COPYING": "", "LICENSES/preferred/GPL-2.0": ""})
     root = write_files(tmp_path / "root", {"DEBIAN/control": (
         "Package: linux-source-9.5\nVersion: 1\nArchitecture: all\nMaintainer: -\nDescription: -\n")})
-    shutil.make_archive(str(root / "usr/src/linux-source-9.5"), "xztar", tree.parent, tree.name)
+    shutil.make_archive(str(root / "usr/src" / tree.name), "xztar", tree.parent, tree.name)
     run(["dpkg-deb", "--build", root, tmp_path / "linux-source-9.5_1.deb"])
     mocks = write_files(tmp_path / "bin", {
         "apt-get": f'#!/bin/sh\ncase "$*" in *download*) cp {tmp_path}/*.deb . ;; esac\n',
         "apt-cache": "#!/bin/sh\nprintf 'linux-source-6.1\\nlinux-source-9.5\\nVersion: 1\\n'\n"})
     for mock in mocks.iterdir():
         mock.chmod(0o755)
-    update(env={"PATH": f"{mocks}:{os.environ['PATH']}", "XDG_CACHE_HOME": str(tmp_path / "cache")})
+    update(env={"PATH": f"{mocks}:{os.environ['PATH']}",
+                "XDG_CACHE_HOME": str(tmp_path / "cache")})
     assert version_in_use() == 5
 
 
@@ -184,7 +188,8 @@ def test_rolling_back_follows_what_each_update_replaced(tmp_path):
     update("--rollback=3")
     assert version_in_use() == 3 and info().rows(in_use=True)[0]["name"] == "Linux 9.3.0"
     update("--rollback=0")
-    assert info().rows(in_use=True) == [] and "Linux 9." not in info().rows(layer="vendor")[0]["name"]
+    assert info().rows(in_use=True) == []
+    assert "Linux 9." not in info().rows(layer="vendor")[0]["name"]
     assert "no update to undo" in update("--rollback", status=1).stderr
     assert "not kept" in update("--rollback=7", status=1).stderr
 

@@ -54,7 +54,8 @@ def as_a_stranger(*words, **options):
 
 def use(command, program):
     counted = as_a_stranger(command, "stat", "--format", "json", "-e", "page-faults", "--", program)
-    [touched] = [row for row in counted.rows(region="touch") if row["name"].startswith("page-faults")]
+    [touched] = [row for row in counted.rows(region="touch")
+                 if row["name"].startswith("page-faults")]
     assert 100 <= touched["value"] <= 110 and touched["quality"] == "exact"
 
 
@@ -85,7 +86,8 @@ def test_cmake_install_and_then_a_move(place):
 def test_the_debian_package(place):
     run(["cpack", "--config", BUILD / "CPackConfig.cmake", "-B", place], timeout=600)
     [package] = place.glob("pmukit_*.deb")
-    assert re.fullmatch(r"libc6 \(>= [\d.]+\)\n", run(["dpkg-deb", "-f", package, "Depends"]).stdout)
+    needs = run(["dpkg-deb", "-f", package, "Depends"]).stdout
+    assert re.fullmatch(r"libc6 \(>= [\d.]+\)\n", needs)
     run(["dpkg-deb", "-x", package, place / "root"])
     prefix = place / "root/usr"
     [description] = prefix.rglob("pmukit.pc")
@@ -105,7 +107,8 @@ def test_fetch_content_from_a_local_git_url(place):
     for words in ["init", "-b", "main"], ["add", "."], ["commit", "-m", "all"]:
         run([*git, *words], env={"GIT_CONFIG_GLOBAL": "/dev/null"})
     program = build_project(place, "include(FetchContent)\n"
-                            f"FetchContent_Declare(pmukit GIT_REPOSITORY file://{origin} GIT_TAG main)\n"
+                            f"FetchContent_Declare(pmukit GIT_REPOSITORY file://{origin}"
+                            " GIT_TAG main)\n"
                             "FetchContent_MakeAvailable(pmukit)")
     use(shutil.copy(BUILD / "pmukit", place), program)
 
@@ -119,7 +122,8 @@ def test_every_command_has_a_page_that_names_its_options():
     missing = []
     for name in commands():
         page = BUILD / f"man/pmukit-{name.split()[0]}.1.gz"
-        text = gzip.decompress(page.read_bytes()).decode().replace("\\-", "-") if page.exists() else ""
+        roff = gzip.decompress(page.read_bytes()).decode() if page.exists() else ""
+        text = roff.replace("\\-", "-")
         options = re.findall(r"^ {2,6}(?:-., )?(--[\w-]+)", pmukit(*name.split(), "--help").stdout,
                              re.MULTILINE)
         missing += [name] if not text else [

@@ -175,9 +175,9 @@ static bool renew(struct update *update, const char *source, struct pmk_error *e
         return tell_outcome(update, "The catalog is up to date", error);
     if (update->settings.dry_run)
         return true;
-    if (!pmk_store_add(&update->store, &catalog, error))
+    unsigned number;
+    if (!pmk_store_add(&update->store, &catalog, &number, error))
         return false;
-    unsigned number = update->store.history.items[update->store.history.count - 1].number;
     return tell_outcome(
         update,
         pmk_format(arena, "Catalog %u is now %s; 'pmukit catalog update --rollback' undoes this",

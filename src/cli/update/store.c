@@ -72,16 +72,19 @@ const struct pmk_stored *pmk_store_find(const struct pmk_store *store, unsigned 
     return nullptr;
 }
 
-static bool add_to_history(struct pmk_store *store, const char *file, struct pmk_error *error)
+static bool add_to_history(struct pmk_store *store, const char *file, struct pmk_stored *added,
+                           struct pmk_error *error)
 {
-    const struct pmk_stored *in_use = pmk_store_in_use(store);
-    unsigned last =
-        store->history.count ? store->history.items[store->history.count - 1].number : 0;
-    const char *path = history_path(store, last + 1, in_use ? in_use->number : 0);
-    if (linkat(AT_FDCWD, file, AT_FDCWD, path, AT_SYMLINK_FOLLOW) != 0)
-        return pmk_fail(error, errno, "cannot write %s: %m", path);
+    *added = (struct pmk_stored){.number = 1};
+    PMK_EACH (stored, store->history) {
+        added->number = stored->number + 1;
+        added->replaced = stored->in_use ? stored->number : added->replaced;
+    }
+    added->path = history_path(store, added->number, added->replaced);
+    if (linkat(AT_FDCWD, file, AT_FDCWD, added->path, AT_SYMLINK_FOLLOW) != 0)
+        return pmk_fail(error, errno, "cannot write %s: %m", added->path);
     *store = pmk_store_look(store->arena, store->folder);
-    return pmk_store_find(store, last + 1) || pmk_fail(error, EIO, "cannot read %s back", path);
+    return true;
 }
 
 static int remove_one(const char *path, const struct stat *, int, struct FTW *)
@@ -115,7 +118,7 @@ bool pmk_store_open(struct pmk_arena *arena, const char *folder, struct pmk_stor
     /* One that the user put there by other means is kept like the rest. */
     return pmk_folder_make(arena, drafts, error) &&
            (pmk_store_in_use(store) || !pmk_is_file(store->current) ||
-            add_to_history(store, store->current, error));
+            add_to_history(store, store->current, &(struct pmk_stored){}, error));
 }
 
 bool pmk_store_workspace(struct pmk_store *store, const char **path, struct pmk_error *error)
@@ -148,16 +151,17 @@ static bool write_durably(struct pmk_store *store, const char *path, const struc
            (fsync(fd) == 0 || pmk_fail(error, errno, "cannot write %s: %m", path));
 }
 
-bool pmk_store_add(struct pmk_store *store, const struct pmk_text *catalog, struct pmk_error *error)
+bool pmk_store_add(struct pmk_store *store, const struct pmk_text *catalog, unsigned *number,
+                   struct pmk_error *error)
 {
     const char *draft = in(store, "update.part/new");
-    if (!write_durably(store, draft, catalog, error) || !add_to_history(store, draft, error))
+    struct pmk_stored added;
+    if (!write_durably(store, draft, catalog, error) ||
+        !add_to_history(store, draft, &added, error) || !pmk_store_use(store, &added, error))
         return false;
-    struct pmk_stored newest = store->history.items[store->history.count - 1];
-    if (!pmk_store_use(store, &newest, error))
-        return false;
-    for (size_t i = 0; i + KEPT < store->history.count; i++)
-        if (store->history.items[i].number != newest.replaced)
-            unlink(store->history.items[i].path);
+    PMK_EACH (stored, store->history)
+        if (stored->number + KEPT <= added.number && stored->number != added.replaced)
+            unlink(stored->path);
+    *number = added.number;
     return true;
 }

@@ -39,7 +39,7 @@ const struct pmk_stored *pmk_store_find(const struct pmk_store *store, unsigned 
 
 /* Keeps the catalog as the last of the history, puts it in use, and lets the oldest go. */
 [[nodiscard]] bool pmk_store_add(struct pmk_store *store, const struct pmk_text *catalog,
-                                 struct pmk_error *error);
+                                 unsigned *number, struct pmk_error *error);
 
 /* With null, the store has no catalog in use afterwards. */
 [[nodiscard]] bool pmk_store_use(struct pmk_store *store, const struct pmk_stored *stored,
