@@ -125,7 +125,7 @@ pmk_event_defs pmk_definitions_events(struct pmk_definitions *definitions, const
     return events;
 }
 
-pmk_metric_defs pmk_definitions_metrics(struct pmk_definitions *definitions, const char *name)
+static pmk_metric_defs find_metrics(struct pmk_definitions *definitions, const char *name)
 {
     PMK_SCRATCH(scratch, definitions->arena);
     candidates found = visible(definitions, PMK_SECTION_METRICS, name, scratch);
@@ -150,6 +150,23 @@ pmk_metric_defs pmk_definitions_fallbacks(struct pmk_definitions *definitions)
                     *pmk_push(definitions->arena, &metrics) = &(*item)->metric;
         }
     }
+    return metrics;
+}
+
+/* Formulas ask for the same few names thousands of times. */
+pmk_metric_defs pmk_definitions_metrics(struct pmk_definitions *definitions, const char *name)
+{
+    if (!name)
+        return find_metrics(definitions, nullptr);
+    struct pmk_map_entry *entry = pmk_map_put(&definitions->metrics, name, strlen(name), nullptr);
+    if (!entry->pointer) {
+        pmk_metric_defs found = find_metrics(definitions, name);
+        entry->pointer = pmk_copy(definitions->arena, &found, sizeof found);
+    }
+    const pmk_metric_defs *known = entry->pointer;
+    pmk_metric_defs metrics = {};
+    PMK_EACH (def, *known)
+        *pmk_push(definitions->arena, &metrics) = *def;
     return metrics;
 }
 
