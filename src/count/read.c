@@ -1,4 +1,6 @@
 /* Turns the kernel's running totals into differences. */
+#include "base/file.h"
+#include "base/strings.h"
 #include "count/state.h"
 
 #include <errno.h>
@@ -168,14 +170,40 @@ static void recover_cpu(struct pmk_counters *counters, struct pmk_stop *stop, bo
         pmk_stop_enable(counters, stop);
 }
 
+/* A driver that moves its counters off a dying CPU restarts them, and nothing in a reading shows
+ * that. Where a restart loses the count, only the PMU's new cpumask can tell. */
+static void notice_move(struct pmk_counters *counters, struct pmk_batch *batch, bool keep)
+{
+    const struct pmk_encoding *encoding = counters->layout.counters.items[batch->first].encoding;
+    const struct pmk_pmu *pmu = encoding->pmu;
+    if (!(encoding->traits->restart_loses || encoding->traits->one_group) || !batch->open ||
+        pmu->cpus.count != 1)
+        return;
+    PMK_SCRATCH(scratch, counters->arena);
+    struct pmk_text mask = {scratch};
+    struct pmk_error ignored; /* a PMU that has gone fails its read */
+    pmk_cpus cpus;
+    if (!pmk_file_read(pmk_format(scratch, "/sys/bus/event_source/devices/%s/cpumask", pmu->name),
+                       PMK_MAX_CPUS, &mask, &ignored) ||
+        !pmk_cpus_parse(scratch, pmk_text_string(&mask), &cpus, &ignored))
+        return;
+    uint32_t before = batch->home ?: (uint32_t)pmu->cpus.items[0] + 1;
+    batch->home = cpus.count ? (uint32_t)cpus.items[0] + 1 : UINT32_MAX;
+    if (keep && (batch->home != before || !cpus.count))
+        for (uint32_t i = batch->first; i < batch->first + batch->count; i++)
+            counters->sample.readings.items[i].trouble = PMK_CPU_WENT_OFFLINE;
+}
+
 static bool read_stop(struct pmk_counters *counters, struct pmk_stop *stop, void *context)
 {
     const struct sweep *sweep = context;
     bool check = stop->cpu >= 0;
     size_t calls = counters->cost.system_calls;
-    for (uint32_t b = stop->first; b < stop->first + stop->count; b++)
+    for (uint32_t b = stop->first; b < stop->first + stop->count; b++) {
         if (!read_batch(counters, &counters->batches.items[b], sweep, &check))
             stop->offline = true;
+        notice_move(counters, &counters->batches.items[b], sweep->keep);
+    }
     if (stop->cpu >= 0 && !stop->is_here)
         counters->cost.cross_cpu_reads += counters->cost.system_calls - calls;
     if (stop->offline)

@@ -21,6 +21,7 @@ struct pmk_slot {
 struct pmk_batch {
     uint32_t first, count;
     int cgroup_fd; /* -1 if none */
+    uint32_t home; /* 1 + the CPU that last served its uncore PMU; 0 until that is looked up */
     bool open;
 };
 

@@ -151,6 +151,15 @@ static bool add_latency(const struct asker *asker, struct pmk_traffic_cell *cell
     return add_metric(asker, def, route->latency_caveat, &cell->latency, error);
 }
 
+static void note_offline_sockets(const struct asker *asker, const struct pmk_route *route)
+{
+    pmk_pmus pmus = pmk_machine_match_pmus(asker->resolver->machine, route->pmu);
+    PMK_EACH (pmu, pmus)
+        if ((*pmu)->kind == PMK_PMU_UNCORE && !(*pmu)->cpus.count)
+            pmk_add_once(asker->arena, &asker->resolver->notes,
+                         "a socket whose CPUs are all offline cannot be counted, and has no map");
+}
+
 bool pmk_traffic_ask(struct pmk_query *query, const struct pmk_traffic_options *options,
                      struct pmk_traffic **traffic, struct pmk_error *error)
 {
@@ -168,6 +177,7 @@ bool pmk_traffic_ask(struct pmk_query *query, const struct pmk_traffic_options *
     PMK_EACH (cell, made->cells)
         if (!add_latency(&asker, cell, options->all_latencies, error))
             return pmk_fail_at(error, "the route '%s'", cell->route->name);
+    note_offline_sockets(&asker, made->cells.items[0].route);
     made->metrics = query->metrics.count - made->first_metric;
     *traffic = made;
     return true;

@@ -7,7 +7,8 @@ their own `count`.
 CYCLES = 0x100000000
 SCF, PCIE, CNVLINK = "nvidia_scf_pmu", "nvidia_pcie_pmu", "nvidia_cnvlink_pmu"
 C2C0, C2C1 = "nvidia_nvlink_c2c0_pmu", "nvidia_nvlink_c2c1_pmu"
-FILTERS = {PCIE: ("root_port", 10), CNVLINK: ("rem_socket", 4), C2C0: ("port", 2), C2C1: ("port", 2)}
+FILTERS = {PCIE: ("root_port", 10), CNVLINK: ("rem_socket", 4), C2C0: ("port", 2),
+           C2C1: ("port", 2)}
 RD_BYTES, WR_BYTES, RD_REQ, WR_REQ, ALL_REQ, RD_OUTS = 0x0, 0x2, 0x6, 0x8, 0xa, 0xc  # + 1: remote
 
 # Beats read, bytes written, reads in flight, read requests; write-back and other write requests.
@@ -53,7 +54,8 @@ def grace_hopper(count):
         ("remote-device", here): link(count, CNVLINK, 0, 1)}
     return cells, {
         ("any", here): arriving(count, cells), ("pcie", "any-memory"): link(count, PCIE, 0, 1),
-        ("gpu-ats+gpu-nonats", "any-memory"): added(link(count, C2C0, 0, 1), link(count, C2C1, 0, 1))}
+        ("gpu-ats+gpu-nonats", "any-memory"):
+        added(link(count, C2C0, 0, 1), link(count, C2C1, 0, 1))}
 
 
 def lone_grace_hopper(count):
@@ -66,7 +68,8 @@ def lone_grace_hopper(count):
 
 
 def superchip(count):
-    cells = {("pcie", "memory"): link(count, PCIE, 0), ("pcie", "remote-memory"): link(count, PCIE, 1),
+    cells = {("pcie", "memory"): link(count, PCIE, 0),
+             ("pcie", "remote-memory"): link(count, PCIE, 1),
              ("cpu+remote-cpu", "memory"): fabric(count, "cmem"),
              ("cpu", "remote-memory"): fabric(count, "remote"),
              ("remote-pcie", "memory"): link(count, C2C0, 0, 1)}
@@ -145,7 +148,8 @@ def grace_metrics(count):
     for n in range(4):
         metrics |= {
             f"scf_socket_{n}_read_bandwidth": 32 * count(SCF, 0x101 + n) / 1e6,
-            f"scf_socket_{n}_write_bandwidth": (32 * count(SCF, 0x109 + n) + count(SCF, 0x17c + n)) / 1e6,
+            f"scf_socket_{n}_write_bandwidth":
+            (32 * count(SCF, 0x109 + n) + count(SCF, 0x17c + n)) / 1e6,
             f"scf_socket_{n}_read_latency": fabric_latency(count, 0x115 + n, 0x12d + n)}
     gpu_reads, gpu_writes = added(link(count, C2C0, 0, 1), link(count, C2C1, 0, 1))
     hbm_reads, hbm_writes = fabric(count, "gmem")
@@ -165,8 +169,10 @@ def odyssey_metrics(count, controllers):
         "tad_cache_hit_ratio": 100 * tad(0x1e) / tad(0x20),
         "tad_allocation_rate": tad(0x1c) / 1e6, "tad_allocation_ratio": 100 * tad(0x1c) / tad(0x20),
         "tad_dtg_allocation_rate": tad(0x1a) / 1e6, "tad_ltg_allocation_rate": tad(0x1b) / 1e6,
-        "tad_requests_per_cycle": tad(0x3) / tad(0xff), "tad_retry_rate": 100 * tad(0x10) / tad(0x3),
-        "tad_request_occupancy": tad(0x24) / tad(0xff), "tad_buffer_occupancy": tad(0x23) / tad(0xff),
+        "tad_requests_per_cycle": tad(0x3) / tad(0xff),
+        "tad_retry_rate": 100 * tad(0x10) / tad(0x3),
+        "tad_request_occupancy": tad(0x24) / tad(0xff),
+        "tad_buffer_occupancy": tad(0x23) / tad(0xff),
         "ddr_row_hit_ratio": 100 - 100 * count(DDR, 0xd) / count(DDR, 0xe),
         "ddr_bus_utilization": 100 * (count(DDR, 0x9) + count(DDR, 0x8)) / count(DDR, 0x2d),
         "ddr_frequency": count(DDR, 0x2d) / controllers / 1e9,

@@ -55,8 +55,10 @@ def test_a_clock_is_the_same_over_one_socket_and_over_all():
 
 
 @pytest.mark.parametrize("machine, metric, doubt", [
-    ("odyssey", "tad_retry_rate", "not confirmed"), ("odyssey", "tad_request_occupancy", "not confirmed"),
-    ("odyssey", "memory_bandwidth_read", "64 bytes"), ("thunderx2-2s", "ccpi2_data_bandwidth", "64 bytes"),
+    ("odyssey", "tad_retry_rate", "not confirmed"),
+    ("odyssey", "tad_request_occupancy", "not confirmed"),
+    ("odyssey", "memory_bandwidth_read", "64 bytes"),
+    ("thunderx2-2s", "ccpi2_data_bandwidth", "64 bytes"),
     ("thunderx2-2s", "memory_bandwidth_total", "multiplies by 8"),
     ("grace-superchip", "memory_bandwidth_read", "leaves out")])
 def test_a_doubt_is_told_wherever_the_metric_is_shown(machine, metric, doubt):
@@ -90,7 +92,8 @@ def test_filters_of_the_older_driver(event, config1, tmp_path):
 @pytest.mark.parametrize("terms, config1", [("", 3), (",port=0x1", 1), (",port=0x3", 3)])
 def test_filters_of_the_newer_driver(terms, config1, tmp_path):
     machine = grace_hopper_variant(tmp_path, newer_driver)
-    assert opened(machine, f"nvidia_nvlink_c2c1_pmu_3/event=0{terms}/", tmp_path / "log")[1] == {config1}
+    assert opened(machine, f"nvidia_nvlink_c2c1_pmu_3/event=0{terms}/", tmp_path / "log")[1] == \
+        {config1}
 
 
 @pytest.mark.parametrize("event, message", [
@@ -104,5 +107,6 @@ def test_filters_that_are_refused(event, message):
 
 def test_withdrawn_events_are_listed_only_where_the_driver_has_them(tmp_path):
     older = pmukit("list", "--machine", machine_file("grace-hopper-4s"), "cmem_").stdout
-    newer = pmukit("list", "--machine", grace_hopper_variant(tmp_path, newer_driver), "cmem_").stdout
+    newer = pmukit("list", "--machine", grace_hopper_variant(tmp_path, newer_driver),
+                   "cmem_").stdout
     assert "cmem_dl_access" in older and "cmem_dl_access" not in newer and "cmem_rd_data" in newer

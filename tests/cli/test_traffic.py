@@ -40,7 +40,8 @@ def check_map(machine, recipe, sockets, quality=("exact",)):
 
 def broadwell(count):
     def pcie(opcode, thread_filter=0):
-        return 64 * count("uncore_cbox", 0x135 | bool(thread_filter) << 19, opcode << 52 | thread_filter)
+        return 64 * count("uncore_cbox", 0x135 | bool(thread_filter) << 19,
+                          opcode << 52 | thread_filter)
     extended = 1 << 21
     return {("any", "memory"): (64 * count("uncore_imc", 0x304), 64 * count("uncore_imc", 0xc04)),
             ("socket", "other-sockets"): (8 * count("uncore_qpi", extended | 0x802) +
@@ -66,7 +67,8 @@ def test_variants_of_grace_hopper(change, recipe, sockets, tmp_path):
 def test_broadwell_whose_pcie_opcodes_take_turns():
     run, counts = check_map("broadwell-ep-2s", broadwell, 2, quality=("exact", "scaled"))
     metrics = pmukit("stat", "-a", "--per-socket", "--format=json", "-M", "memory_bandwidth_read,"
-                     "memory_bandwidth_write,memory_bandwidth_total", "true", machine="broadwell-ep-2s")
+                     "memory_bandwidth_write,memory_bandwidth_total", "true",
+                     machine="broadwell-ep-2s")
     for scope, count in counts.items():
         assert run.row("memory_read", scope=scope)["quality"] == "exact"
         for name, value in facts.memory_metrics(*broadwell(count)[0]["any", "memory"]).items():
@@ -110,7 +112,8 @@ def test_each_port_on_the_newer_driver(tmp_path):
         return {("pcie", HERE): [link(count, PCIE, 0, mask=1 << bit) for bit in range(10)],
                 ("gpu-ats", "memory"): [link(count, C2C0, 0, mask=1 << bit) for bit in range(2)],
                 ("gpu-nonats", THERE): [link(count, C2C1, 1, mask=1 << bit) for bit in range(2)],
-                ("remote-device", HERE): [link(count, CNVLINK, 0, 1, mask=1 << bit) for bit in range(4)]}
+                ("remote-device", HERE):
+                [link(count, CNVLINK, 0, 1, mask=1 << bit) for bit in range(4)]}
     machine = grace_hopper_variant(tmp_path, newer_driver)
     run = traffic(machine, "--per-port")
     counts = counters(machine, ports)
@@ -118,8 +121,10 @@ def test_each_port_on_the_newer_driver(tmp_path):
         for cell, expected in ports(count).items():
             if cell[0] == "remote-device":
                 expected[socket] = None
-            assert [flows(run, scope, port=str(bit)).get(cell) for bit in range(len(expected))] == expected
-        assert {row["peer"] for row in run.rows(scope=scope, route="remote_device")} == set(counts) - {scope}
+            assert [flows(run, scope, port=str(bit)).get(cell) for bit in range(len(expected))] == \
+                expected
+        assert {row["peer"] for row in run.rows(scope=scope, route="remote_device")} == \
+            set(counts) - {scope}
     assert not run.rows(total=True)
 
 
@@ -130,11 +135,13 @@ def test_the_older_driver_gives_one_combined_row():
     assert len(traffic(SUPERCHIP, "--port=0,1", "--from=remote-pcie").rows(direction="read")) == 2
 
 
-@pytest.mark.parametrize("words", [["--root-port=0,2-3"], ["--root-port=0xD"], ["--select=root_port=3,0,2"],
-                                   ["--root-port=0", "--root-port=2,3"]])
+@pytest.mark.parametrize("words", [
+    ["--root-port=0,2-3"], ["--root-port=0xD"], ["--select=root_port=3,0,2"],
+    ["--root-port=0", "--root-port=2,3"]])
 def test_a_filter_as_a_list_or_a_mask(words):
     rows = explain(SUPERCHIP, "--format=json", "--from=pcie", *words).rows(route="pcie_local")
-    assert rows[0]["filter"] == "root_port=0xd" and "rd_bytes_loc,root_port=0xd/" in rows[0]["events"]
+    assert rows[0]["filter"] == "root_port=0xd" and \
+        "rd_bytes_loc,root_port=0xd/" in rows[0]["events"]
 
 
 def test_a_remote_socket_that_is_not_there_is_no_error(tmp_path):
@@ -179,7 +186,8 @@ def test_a_described_machine_can_only_be_explained():
 
 def test_shares_of_the_peak():
     run = traffic(HOPPER, "--peak", "384 GB/s", "--peak=pcie=1MiB/s")
-    for name, peak in ("cpu_memory_read", 384e9), ("gpu_ats_local_write", 450e9), ("pcie_local_read", 2**20):
+    for name, peak in (("cpu_memory_read", 384e9), ("gpu_ats_local_write", 450e9),
+                       ("pcie_local_read", 2**20)):
         row = run.rows(name=name)[0]
         assert (row["peak"], row["quality"]) == (peak, "exact")
         assert row["share"] == pytest.approx(row["value"] / peak)
@@ -199,8 +207,10 @@ def test_the_table_marks_every_cell_of_the_coverage_table():
              for line in table.splitlines() if re.match(r" (pcie|gpu|cpu|remote)", line)}
     number, left, up = "B/s", "< combined", "^ combined"
     assert marks == {"pcie": [number, left, number, left], "gpu-ats": [number, "n/a", number, left],
-                     "gpu-nonats": [number, left, number, left], "cpu": [number, number, number, left],
-                     "remote-cpu": [up, up, "n/a", "n/a"], "remote-device": [number, left, "n/a", "n/a"]}
+                     "gpu-nonats": [number, left, number, left],
+                     "cpu": [number, number, number, left],
+                     "remote-cpu": [up, up, "n/a", "n/a"],
+                     "remote-device": [number, left, "n/a", "n/a"]}
     assert "units of the gmem events are assumed" in table and "--latency" in table
 
 
@@ -222,16 +232,19 @@ def test_explain_gives_a_perf_line_that_opens_the_same(tmp_path):
     words = shlex.split(re.search(r"perf (stat .*)", text)[1])
     pmukit(*words, "true", machine=HOPPER, log=tmp_path / "stat")
     traffic(HOPPER, log=tmp_path / "traffic")
-    by_stat, by_traffic = (sorted(line.split("\t")[:3] for line in path.read_text().splitlines()
-                                  if line.endswith("y")) for path in (tmp_path / "stat", tmp_path / "traffic"))
-    assert by_stat == by_traffic and len(by_stat) == 4 * (4 * 7 + 6)
+
+    def opened(log):
+        lines = (tmp_path / log).read_text().splitlines()
+        return sorted(line.split("\t")[:3] for line in lines if line.endswith("y"))
+    assert opened("stat") == opened("traffic") and len(opened("stat")) == 4 * (4 * 7 + 6)
 
 
 @pytest.mark.parametrize("machine, pmus, module", [
     (SUPERCHIP, "nvidia_", "nvidia_cspmu"), ("thunderx2-2s", "uncore_", "thunderx2_pmu"),
     ("broadwell-ep-2s", "uncore_", "intel_uncore"), ("odyssey", "mrvl_", "marvell_")])
 def test_a_missing_driver_is_named(machine, pmus, module, tmp_path):
-    variant = machine_variant(machine, tmp_path / "m", lambda files: drop(files, f"{DEVICES}/{pmus}"))
+    variant = machine_variant(machine, tmp_path / "m",
+                              lambda files: drop(files, f"{DEVICES}/{pmus}"))
     rows = traffic(variant).rows(kind="metric")
     assert rows and all(row["quality"] == "unavailable" and module in row["reason"] and
                         row["value"] is None and row.get("bytes") is None for row in rows)
@@ -258,7 +271,8 @@ def test_iostat_on_grace():
     def ports(count):
         return [link(count, PCIE, 0, 1, mask=1 << bit) for bit in (0, 9)]
     lines = pmukit("stat", "--iostat=0,9", "-x,", "true", machine=SUPERCHIP).stderr.splitlines()
-    assert lines[0] == "port,Inbound Read(MB),Inbound Write(MB),Outbound Read(MB),Outbound Write(MB),"
+    assert lines[0] == \
+        "port,Inbound Read(MB),Inbound Write(MB),Outbound Read(MB),Outbound Write(MB),"
     assert lines[1:] == [f"{scope}-{bit},{read / 2**20:.0f},{written / 2**20:.0f},,,"
                          for scope, count in counters(SUPERCHIP, ports).items()
                          for bit, (read, written) in zip((0, 9), ports(count))]
@@ -267,11 +281,14 @@ def test_iostat_on_grace():
 def test_iostat_says_when_it_is_scaled():
     run = pmukit("stat", "--iostat", "-j", "true", machine=SUPERCHIP, multiplex=True)
     assert len(run.rows(quality="scaled")) == 20
-    assert "scaled from" in pmukit("stat", "--iostat", "true", machine=SUPERCHIP, multiplex=True).stderr
-    assert ": scaled" in pmukit("stat", "--iostat", "-x,", "true", machine=SUPERCHIP, multiplex=True).stderr
+    assert "scaled from" in pmukit("stat", "--iostat", "true", machine=SUPERCHIP,
+                                   multiplex=True).stderr
+    assert ": scaled" in pmukit("stat", "--iostat", "-x,", "true", machine=SUPERCHIP,
+                                multiplex=True).stderr
 
 
 @pytest.mark.parametrize("machine, words, status, message", [
     ("thunderx2-2s", [], 1, "no PCIe counters"), (SUPERCHIP, ["-e", "cycles"], 129, "own events")])
 def test_iostat_refusals(machine, words, status, message):
-    assert message in pmukit("stat", "--iostat", *words, "true", machine=machine, status=status).stderr
+    assert message in pmukit("stat", "--iostat", *words, "true", machine=machine,
+                             status=status).stderr

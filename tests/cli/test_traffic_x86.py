@@ -24,7 +24,8 @@ def add_pmu(files, name, cpus, **fields):
 def become(files, vendor, family, model):
     drop(files, f"{DEVICES}/uncore_")
     for key, value in ("vendor_id", vendor), ("cpu family", family), ("model", model):
-        files["/proc/cpuinfo"] = re.sub(rf"(\\n{key}(\\t)*: )\w+", rf"\g<1>{value}", files["/proc/cpuinfo"])
+        files["/proc/cpuinfo"] = re.sub(rf"(\\n{key}(\\t)*: )\w+", rf"\g<1>{value}",
+                                        files["/proc/cpuinfo"])
 
 
 def xeon(folder, model):
@@ -34,7 +35,8 @@ def xeon(folder, model):
             add_pmu(files, f"uncore_{unit}", "0,22", umask="8-15")
         for name, buses in BUSES.items():
             add_pmu(files, name, "0,22", umask="8-15", ch_mask="36-47", fc_mask="48-50")
-            files.update({f"{DEVICES}/{name}/die{die}": bus for die, bus in enumerate(buses) if bus})
+            files.update({f"{DEVICES}/{name}/die{die}": bus
+                          for die, bus in enumerate(buses) if bus})
     return machine_variant("broadwell-ep-2s", folder / "xeon.machine", change)
 
 
@@ -52,7 +54,8 @@ def xeon_recipe(model):
 
     def cas(count, way):
         pattern = rf"UNC_M_CAS_COUNT(_SCH\d)?\.{way}"
-        return 64 * sum(count("uncore_imc", config(name)) for name in events if re.fullmatch(pattern, name))
+        return 64 * sum(count("uncore_imc", config(name))
+                        for name in events if re.fullmatch(pattern, name))
 
     def pcie(count, kind, pmu):
         parts = sum(int(entry["PortMask"], 16) for name, entry in events.items()
@@ -65,7 +68,8 @@ def xeon_recipe(model):
                 ("socket", "other-sockets"): tuple(
                     count("uncore_upi", config(f"UNC_UPI_{way}_FLITS.ALL_DATA")) * 64 / 9
                     for way in ("RXL", "TXL")),
-                ("pcie", "any-memory"): pcie(count, "OF", iio), ("cpu", "pcie"): pcie(count, "BY", iio)}
+                ("pcie", "any-memory"): pcie(count, "OF", iio),
+                ("cpu", "pcie"): pcie(count, "BY", iio)}
     return recipe
 
 
@@ -95,7 +99,8 @@ def test_zen(model, family, number, tmp_path):
     commands = [vendors_events(model)[f"UMC_CAS_CMD.{way}"] for way in ("RD", "WR")]
     configs = [int(entry["EventCode"], 16) | int(entry["RdWrMask"], 16) << 8 for entry in commands]
     check(machine_variant("broadwell-ep-2s", tmp_path / "zen.machine", change),
-          lambda count: {("any", "memory"): tuple(64 * count("amd_umc", config) for config in configs)})
+          lambda count: {("any", "memory"):
+                         tuple(64 * count("amd_umc", config) for config in configs)})
 
 
 def test_iostat_names_root_ports_by_bus(tmp_path):
@@ -110,4 +115,5 @@ def test_iostat_names_root_ports_by_bus(tmp_path):
         lines.append(bus + "".join(f",{amount / 2**20:.0f}" for amount in amounts) + ",")
     run = pmukit("stat", "--iostat=0:17,0000:80", "-x,", "true", machine=machine)
     assert run.stderr.splitlines()[1:] == lines
-    assert "no port '0:99'" in pmukit("stat", "--iostat=0:99", "true", machine=machine, status=129).stderr
+    assert "no port '0:99'" in pmukit("stat", "--iostat=0:99", "true", machine=machine,
+                                      status=129).stderr

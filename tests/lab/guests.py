@@ -33,7 +33,6 @@ class Guest:
     kernels: tuple = BOTH_KERNELS
     files: tuple = ()  # copied into the working directory, beside pmukit
     targets: tuple = ()  # of the arm64 build, to be built first
-    icount: bool = False
     cmdline: str = ""
 
     def with_program(self, name):
@@ -59,7 +58,7 @@ class Guest:
 
 
 CN10K, ODYSSEY = Guest("tad", kernels=("6.12",)), Guest("odyssey", kernels=("latest",))
-COUNTING_INSTRUCTIONS = Guest("grace", kernels=("6.12",), icount=True, cmdline="maxcpus=1")
+COUNTING_INSTRUCTIONS = Guest("grace", kernels=("6.12",), cmdline="maxcpus=1")
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,7 @@ class Case:
 
     @property
     def boot(self):
-        return self.guest.machine, self.kernel, self.guest.icount, self.guest.cmdline
+        return self.guest.machine, self.kernel, self.guest.cmdline
 
 
 @dataclass
@@ -81,7 +80,7 @@ class GuestRun(Run):
 
 def boot_with(cases):
     """Boots once, runs the cases' scripts in order, and returns {case: GuestRun}."""
-    machine, kernel, icount, cmdline = cases[0].boot
+    machine, kernel, cmdline = cases[0].boot
     targets = {target for case in cases for target in case.guest.targets}
     run(["cmake", "--build", ARM64, "--target", "pmukit", *targets], timeout=1800)
     with tempfile.TemporaryDirectory() as scratch:
@@ -91,7 +90,7 @@ def boot_with(cases):
             (scripts / f"{number:04}").write_text(case.script)
         files = {ARM64 / "pmukit", scripts, *(file for case in cases for file in case.guest.files)}
         words = ["env", f"LAB_CMDLINE={cmdline}", LAB, "run", machine, "--kernel", kernel,
-                 "--timeout", "1200", *(["--icount"] if icount else [])]
+                 "--timeout", "1800", "--icount"]
         for file in files:
             words += ["--add", file]
         done = subprocess.run([*words, "--", "sh", "-c", RUN_EACH], capture_output=True)

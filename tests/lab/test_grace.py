@@ -47,8 +47,9 @@ def test_each_root_port_and_lists_of_them(run):
     for socket, scope in enumerate(sockets_of(run)):
         count = TWO.counter(socket)
         for port, mask in [*((str(n), 1 << n) for n in range(10)), ("0,2-3", 0xd), ("7,9", 0x280)]:
-            assert flows(run, scope, port=port) == {("pcie", HERE): link(count, PCIE, 0, mask=mask),
-                                                    ("pcie", THERE): link(count, PCIE, 1, mask=mask)}
+            assert flows(run, scope, port=port) == {
+                ("pcie", HERE): link(count, PCIE, 0, mask=mask),
+                ("pcie", THERE): link(count, PCIE, 1, mask=mask)}
 
 
 @GRACE_4S.runs(FOUR.script("load") + f"""
@@ -140,7 +141,8 @@ def test_bare_cycles_leaves_the_uncore_cycle_counters_alone(run):
 @GRACE.runs(f"""
     p=nvidia_scf_pmu_1
     traffic rate $p 0x100000000 2000000000
-    load="traffic add $p 0x1a7 300000; traffic add $p 0x1a6 1000; traffic add $p 0x1a5 2000; sleep 1"
+    load="traffic add $p 0x1a7 300000; traffic add $p 0x1a6 1000; traffic add $p 0x1a5 2000
+          sleep 1"
     {TRAFFIC} --from cpu --to memory sh -ec "$load"
     {STAT} -a --per-socket -M scf_cmem_read_latency,scf_cmem_read_size,scf_frequency sh -ec "$load"
 """)

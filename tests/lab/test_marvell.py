@@ -26,7 +26,7 @@ def check_metrics(run, scope, expected):
         is_rate = row["unit"].endswith(("/s", "Hz"))
         assert row["coverage"] == 1
         assert row["value"] * (row["duration"] if is_rate else 1) == pytest.approx(
-            expected[row["name"]], rel=0.5 if row["unit"] == "GHz" else 1e-6), row["name"]
+            expected[row["name"]], rel=0.03 if row["unit"] == "GHz" else 1e-6), row["name"]
 
 
 @ODYSSEY.runs(ON_ODYSSEY.script("load") + f"{TRAFFIC} sh /tmp/load")
@@ -119,7 +119,7 @@ def test_more_tad_events_than_counters_with_no_command_to_run_again(run):
     assert len({row["name"] for row in counted}) >= 8
     for row in counted:
         expected = 4e6 * int(row["name"][1:]) * row["duration"]
-        assert row["value"] == pytest.approx(expected, rel=0.4), row
+        assert row["value"] == pytest.approx(expected, rel=0.03), row
     assert all(row["reason"] for row in run.rows(kind="event", value=None))
 
 

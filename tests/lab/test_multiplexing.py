@@ -9,11 +9,16 @@ CODES = range(0x101, 0x10d)  # twice as many as there are counters
 EVENTS = ",".join(f"nvidia_scf_pmu_0/event={code},name=e{code}/" for code in CODES)
 RATES = "".join(f"traffic rate nvidia_scf_pmu_0 {code} {code}000000\n" for code in CODES)
 
-# The emulator can be stalled between the kernel's look at its clock and the driver's at a counter.
-TOLERANCE = 0.15
+# Each change of turn halts the emulated Grace PMU for half a millisecond that the kernel takes as
+# running. With turns of 4 ms perf reads 13% low too, so these tests make the turns longer.
+LONG_TURNS = """
+turns() { echo $1 | tee /sys/bus/event_source/devices/nvidia_*/perf_event_mux_interval_ms; }
+trap 'turns 4' EXIT; turns 100
+"""
+TOLERANCE = 0.03
 
 
-@Guest("grace").runs(RATES + f"{STAT} -a -e {EVENTS} sleep 3")
+@Guest("grace").runs(LONG_TURNS + RATES + f"{STAT} -a -e {EVENTS} sleep 3")
 def test_counts_that_take_turns_are_scaled_and_say_so(run):
     for code in CODES:
         row = run.row(f"e{code}")
@@ -23,18 +28,18 @@ def test_counts_that_take_turns_are_scaled_and_say_so(run):
 
 @Guest("grace").runs(f"""
     {STAT} -a --passes -e {EVENTS} sh -ec '
-        for code in $(seq {CODES[0]} {CODES[-1]}); do traffic add nvidia_scf_pmu_0 $code $code; done'
+        for n in $(seq {CODES[0]} {CODES[-1]}); do traffic add nvidia_scf_pmu_0 $n $n; done'
 """)
 def test_passes_count_the_same_exactly(run):
     for code in CODES:
         assert (run.value(f"e{code}"), run.row(f"e{code}")["quality"]) == (code, "exact")
 
 
-@Guest("grace").runs("""
+@Guest("grace").runs(LONG_TURNS + """
     for port in 0 1 2 3 4 5 6 7 8 9; do
         traffic rate nvidia_pcie_pmu_1 0 $((port + 1))000000 $port
     done
-    pmukit traffic --format json --from pcie --to memory --per-port sleep 3
+    pmukit traffic --format json --from pcie --to memory --per-port sleep 4
 """)
 def test_ten_root_ports_take_turns(run):
     for port in range(10):

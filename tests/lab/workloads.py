@@ -43,9 +43,9 @@ def one_a_socket(sockets):
     return lambda pmu, socket: [f"{pmu}_{socket}"] * (socket < sockets)
 
 
-def sockets_of(run, **wanted):
+def sockets_of(run):
     """The labels of the sockets, in order. They are the firmware's numbers, and not 0, 1, 2."""
-    labels = {row["scope"] for row in run.rows(**wanted) if "scope" in row}
+    labels = {row["scope"] for row in run.rows() if "scope" in row}
     return sorted(labels, key=lambda label: int(label[1:]))
 
 

@@ -95,5 +95,9 @@ static bool run(struct pmk_cli *cli, struct pmk_error *error)
 }
 
 const struct pmk_command pmk_command_traffic = {
-    "traffic", "[OPTION]... [[--] COMMAND [ARGUMENT]...]",
-    "Show who moves how many bytes to which memory, over which link", 60, run, new_view};
+    "traffic",
+    "[OPTION]... [[--] COMMAND [ARGUMENT]...]",
+    "Show who moves how many bytes to which memory, over which link",
+    60,
+    run,
+    new_view};
