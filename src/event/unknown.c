@@ -65,12 +65,15 @@ static const char *absence(struct pmk_resolver *resolver, const char *pmu)
     if (pmk_machine_match_pmus(resolver->machine, pmu).count)
         return pmk_format(arena, " among those that --cputype or --pmu-filter allows");
     const char *module = missing_module(resolver, pmu);
+    const char *virtual =
+        pmk_machine_core_pmus(resolver->machine).count
+            ? ""
+            : " (it has no hardware PMU at all, as is usual in a virtual machine)";
     if (module)
-        return pmk_format(arena, "; load its driver with `modprobe %s%s`",
-                          strchr(module, ' ') ? "-a " : "", module);
-    if (!pmk_machine_core_pmus(resolver->machine).count)
-        return " (it has no hardware PMU at all, as is usual in a virtual machine)";
-    return "";
+        return pmk_format(arena, "%s; %sload its driver with `modprobe %s%s`", virtual,
+                          *virtual ? "on real hardware, " : "", strchr(module, ' ') ? "-a " : "",
+                          module);
+    return virtual;
 }
 
 bool pmk_unknown_event(const struct pmk_request *request, pmk_event_defs defs)
