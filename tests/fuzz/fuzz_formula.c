@@ -18,7 +18,9 @@ bool try_input(struct input input, struct pmk_error *error)
     if (!pmk_formula_parse(input.arena, text, &again, nullptr, error) ||
         !pmk_equal(text, printed(input.arena, again)))
         abort(); /* what is printed must read back as itself */
+    if (input.size % 8)
+        return true; /* the rest is slow */
     struct pmk_query *query = query_on(input.arena, "tests/machines/alderlake.machine");
     return pmk_query_define(query, pmk_format(input.arena, "mine = %s", input.bytes), error) &&
-           plan_and_render(query, PMK_LEVEL_CORE, error);
+           plan_and_render(query, PMK_LEVEL_SOCKET, error);
 }

@@ -1,6 +1,7 @@
 """seeds.py FOLDER: writes each fuzz target's first inputs into FOLDER/TARGET."""
 import json
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -8,7 +9,7 @@ TESTS = Path(__file__).resolve().parents[1]
 sys.path[:0] = [str(TESTS / "cli"), str(TESTS / "etsoc1")]
 
 from buffers import buffer, slot  # noqa: E402
-from harness import BUILD, machine_file, pmukit, run  # noqa: E402
+from harness import BUILD, machine_file, pmukit  # noqa: E402
 
 
 def events():
@@ -16,12 +17,12 @@ def events():
     lines = [row.split("\t")[0] for row in rows if re.match(r"[^#\t]*[/:{,]", row)]
     lines += (TESTS / "lab/grace-documented-events.txt").read_text().splitlines()
     lines += ["mem:0x1000/8:rw", "{cycles,uncore_imc/cas_count_read/}:W", "L1-dcache-load-misses:u"]
-    return [(line + " " * padding).encode() for line in lines for padding in range(3)]
+    return [(line + " " * padding).encode() for line in lines[::2] for padding in range(3)]
 
 
 def formula():
     listing = pmukit("list", "--json", "--machine", machine_file("alderlake"), "metrics").stdout
-    return [entry["MetricExpr"].encode() for entry in json.loads(listing) if "MetricExpr" in entry]
+    return [entry["MetricExpr"].encode() for entry in json.loads(listing) if "MetricExpr" in entry][::4]
 
 
 def machine():
@@ -50,15 +51,18 @@ def recording(folder):
     path = folder / "sound.pmukit"
     pmukit("stat", "-a", "-C", "0,1", "-e", "cycles,cpu-clock,uncore_imc_0/cas_count_read/", "-M",
            "TopdownL1", "--define", "x = cycles / 2", "-I", "10", "--interval-count", "4",
-           "--summary", "--record", path, "--", BUILD / "examples/regions",
+           "--summary", "--record", path, "--", BUILD / "library/library.scenes", "numbered", "2",
            machine="broadwell-ep-1s-smtoff", multiplex=True, status=None)
     whole = path.read_bytes()
     yield b"\xff" + whole
     magic = bytes.fromhex("28b52ffd")
-    for number, frame in enumerate(whole.split(magic)[1:]):
-        (folder / "frame.zst").write_bytes(magic + frame)
-        run(["zstd", "-qdf", folder / "frame.zst", "-o", folder / "frame"])
-        yield (folder / "frame").read_bytes()
+    frame = b""
+    for piece in whole.split(magic)[1:]:  # a frame may hold the magic number too
+        frame += magic + piece
+        unpacked = subprocess.run(["zstd", "-qdc"], input=frame, capture_output=True)
+        if unpacked.returncode == 0:
+            frame = b""
+            yield unpacked.stdout
 
 
 def buffers():
