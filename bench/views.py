@@ -16,8 +16,8 @@ WATCHED_SECONDS = 15
 def page(folder: Path) -> None:
     """An hour of 1 s intervals is 3,600 samples, however quickly they were taken."""
     machine = ROOT / "tests/machines/grace-hopper-4s.machine"
-    subprocess.run([*on_machine(machine), PMUKIT, "stat", "-a", "-I", "2", "--interval-count", "3600",
-                    "--quiet", "--record", folder / "hour.pmukit"], check=True)
+    subprocess.run([*on_machine(machine), PMUKIT, "stat", "-a", "-I", "2", "--quiet",
+                    "--interval-count", "3600", "--record", folder / "hour.pmukit"], check=True)
     [timing] = race([PMUKIT, "report", "--html", folder / "page.html", folder / "hour.pmukit"],
                     runs=3)
     work = "`report --html` of 3,600 intervals of the default events on 288 CPUs"

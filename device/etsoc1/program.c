@@ -19,7 +19,7 @@ static uint64_t machine_hart_id(void)
 static void write_selector(unsigned index, unsigned code)
 {
     switch (index) {
-    case 0:
+    case 0: /* NOLINT(bugprone-branch-clone): each names another register */
         WRITE_CSR(0x323, code);
         break;
     case 1:

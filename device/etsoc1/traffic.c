@@ -42,7 +42,10 @@ static void mark_block(const struct pmukit_etsoc1_hart *hart, unsigned kind, uns
                        size_t region, bool ending)
 {
     struct pmukit_etsoc1_slot *slot = &slots_of(hart, hart->areas[kind].first + block)[region];
-    if (ending ? !slot->depth || --slot->depth : slot->depth++)
+    if (ending && !slot->depth)
+        return;
+    slot->depth += ending ? -1 : 1;
+    if (slot->depth != !ending) /* only the outermost call counts */
         return;
     for (unsigned i = 0; i < PMUKIT_ETSOC1_BLOCK_COUNTERS; i++) {
         enum pmukit_etsoc1_block_counter counter = (enum pmukit_etsoc1_block_counter)i;

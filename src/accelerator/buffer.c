@@ -51,7 +51,7 @@ pmk_launch_runs pmk_launches_into_runs(struct pmk_arena *arena, pmk_strings path
         struct pmukit_etsoc1_header header = {};
         (void)peek(*path, &header);
         size_t run = pmk_map_put(&seen, header.events, sizeof header.events, nullptr)->index++;
-        if (run == runs.count)
+        while (run >= runs.count)
             (void)pmk_push(arena, &runs);
         *pmk_push(arena, &runs.items[run]) = *path;
     }

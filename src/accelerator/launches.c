@@ -132,10 +132,10 @@ static bool need_event(struct pmk_query *query, const char *name, size_t *index,
 }
 
 bool pmk_launches_new(struct pmk_arena *arena, const struct pmk_buffer *buffers, size_t count,
-                      double clock_mhz, struct pmk_query *query, struct pmk_launches **made,
-                      struct pmk_error *error)
+                      double clock_mhz, struct pmk_query *query,
+                      struct pmk_launches **launches_made, struct pmk_error *error)
 {
-    struct pmk_launches *launches = *made = pmk_new(arena, struct pmk_launches);
+    struct pmk_launches *launches = *launches_made = pmk_new(arena, struct pmk_launches);
     *launches = (struct pmk_launches){arena, query, .clock_mhz = clock_mhz, .region = SIZE_MAX};
     for (size_t i = 0; i < count; i++) {
         if (!check_alike(&buffers[0], &buffers[i], error))

@@ -53,7 +53,7 @@ typedef uint64_t pmk_launch_set;
 /* As pmk_launches_open, from at least one buffer that has been read. */
 [[nodiscard]] bool pmk_launches_new(struct pmk_arena *arena, const struct pmk_buffer *buffers,
                                     size_t count, double clock_mhz, struct pmk_query *query,
-                                    struct pmk_launches **launches, struct pmk_error *error);
+                                    struct pmk_launches **launches_made, struct pmk_error *error);
 
 /* duration_time stands for the Minions' cycles. */
 struct pmk_device_event pmk_device_event_of(const struct pmk_event *event);

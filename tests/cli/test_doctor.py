@@ -49,15 +49,17 @@ def without(tmp_path, machine, *prefixes):
 
 
 @pytest.mark.parametrize("machine, gone, module", [
-    ("broadwell-ep-2s", ["uncore_"], "intel_uncore"), ("thunderx2-2s", ["uncore_"], "thunderx2_pmu"),
-    ("grace-superchip", ["nvidia_"], "nvidia_cspmu"), ("odyssey", ["mrvl_ddr"], "marvell_cn10k_ddr_pmu")])
+    ("broadwell-ep-2s", ["uncore_"], "intel_uncore"),
+    ("thunderx2-2s", ["uncore_"], "thunderx2_pmu"),
+    ("grace-superchip", ["nvidia_"], "nvidia_cspmu"),
+    ("odyssey", ["mrvl_ddr"], "marvell_cn10k_ddr_pmu")])
 def test_an_unloaded_driver_is_named(tmp_path, machine, gone, module):
     assert module in "".join(doctor(machine=without(tmp_path, machine, *gone)).values())
 
 
 def test_a_virtual_machine_without_a_pmu(tmp_path):
     def change(files):
-        for path in [path for path in files if re.search("/devices/(cpu/|uncore|cstate|power)", path)]:
+        for path in [path for path in files if re.search("devices/(cpu/|unc|cst|power)", path)]:
             del files[path]
         files["/sys/hypervisor/type"] = "xen"
     found = doctor(machine=machine_variant("broadwell-ep-2s", tmp_path / "vm.machine", change))

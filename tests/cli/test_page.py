@@ -52,7 +52,7 @@ def test_series_zoom_together_and_the_heat_map_reads_back(tmp_path):
           target.dispatchEvent(new MouseEvent(type, {bubbles: true, clientX: box.left + x,
                                                      clientY: box.top + y}));
         };
-        const ticks = () => texts('.chart:last-of-type, .charts > :last-child .dygraph-axis-label-x');
+        const ticks = () => texts('.charts > :last-child .dygraph-axis-label-x');
         const before = ticks();
         const chart = all('.chart canvas')[1];
         [['mousedown', 200], ['mousemove', 260], ['mouseup', 260]].forEach(
@@ -87,7 +87,8 @@ def test_a_long_recording_is_joined_into_fewer_columns(tmp_path):
 
 
 def test_what_has_no_value_is_shown_with_its_cause(tmp_path):
-    page = page_of(tmp_path, "stat", "-e", "page-faults", "--define", "bad = page\\-faults / 0", "true")
+    page = page_of(tmp_path, "stat", "-e", "page-faults", "--define", "bad = page\\-faults / 0",
+                   "true")
     assert ask(page, "return texts('.values .unavailable')")[0] == "n/a"
     assert "zero" in data_of(page)["rows"][-1]["reason"]
 

@@ -36,7 +36,8 @@ class Terminal:
 def top(folder, *args, env=("LC_ALL=C.UTF-8",), **pretence):
     terminal = Terminal(folder)
     words = ["env", *env, *command("top", *args, real_time=bool(pretence), **pretence)]
-    shell = f"trap : INT; {shlex.join(words)}; echo status $?; stty -a | tr ' ' '\\n' | grep icanon; cat"
+    afterwards = "echo status $?; stty -a | tr ' ' '\\n' | grep icanon; cat"
+    shell = f"trap : INT; {shlex.join(words)}; {afterwards}"
     terminal.tmux("new-session", "-d", "-x", "80", "-y", "24", "sh", "-c", shell)
     try:
         yield terminal

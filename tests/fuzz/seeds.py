@@ -22,7 +22,7 @@ def events():
 
 def formula():
     listing = pmukit("list", "--json", "--machine", machine_file("alderlake"), "metrics").stdout
-    return [entry["MetricExpr"].encode() for entry in json.loads(listing) if "MetricExpr" in entry][::4]
+    return [entry.get("MetricExpr", "").encode() for entry in json.loads(listing)[::4]]
 
 
 def machine():
@@ -39,8 +39,8 @@ def catalog(folder):
         {"EventName": "a.b", "EventCode": "0xb7", "UMask": "1", "MSRIndex": "0x1a6", "Counter": "2",
          "MSRValue": "0x10001", "BriefDescription": "An event", "Errata": "E1"},
         {"EventName": "box.c", "EventCode": "4", "Unit": "iMC", "ScaleUnit": "64B", "PerPkg": "1"},
-        {"MetricName": "m", "MetricExpr": "a.b / box.c if #smt_on else 2", "MetricGroup": "TopdownL1",
-         "MetricThreshold": "m > 0.1", "ScaleUnit": "100%", "Most": "100"},
+        {"MetricName": "m", "MetricExpr": "a.b / box.c if #smt_on else 2", "Most": "100",
+         "MetricThreshold": "m > 0.1", "ScaleUnit": "100%", "MetricGroup": "TopdownL1"},
         {"Record": "pmu", "Name": "uncore_imc*", "Counters": "4", "OneGroup": "1"},
         {"Record": "counters", "Name": "cpu", "Config": "0xc0", "Use": "fixed0"}]))
     pmukit("catalog", "build", folder / "own", "-o", folder / "own.catalog")

@@ -107,11 +107,19 @@ static bool add_traffic(struct pmk_report *report, const struct pmk_report_sourc
     return true;
 }
 
+/* A run without -I has samples too, but a few of those make no chart. */
+static uint64_t step_of(const struct collector *collector, const struct pmk_recording *recording)
+{
+    const struct pmk_occasion *live = &recording->occasion;
+    bool has_many = !live->repeated && collector->duration > 3 * live->period;
+    return live->interval || has_many ? live->period : 0;
+}
+
 static bool add_chart(struct pmk_report *report, struct pmk_report_source source,
                       enum pmk_page_chart chart, size_t tracks, struct pmk_error *error)
 {
     const struct collector *collector = (struct collector *)report->collector;
-    uint64_t recorded = source.recording->occasion.interval;
+    uint64_t recorded = step_of(collector, source.recording);
     size_t most = chart == PMK_PAGE_HEAT ? MOST_HEAT_COLUMNS : MOST_POINTS;
     size_t columns = PMK_PAGE_VALUES / (tracks + 1) < most ? PMK_PAGE_VALUES / (tracks + 1) : most;
     if (recorded) {
@@ -157,7 +165,7 @@ bool pmk_report_add_charts(struct pmk_report *report, const struct pmk_report_so
     by_cpu.options.aggregation = (struct pmk_aggregation){PMK_LEVEL_CPU, .merge_hybrid = true};
     size_t cgroups = recording->occasion.target.cgroups.count;
     return add_traffic(report, source, error) &&
-           (!recording->occasion.interval ||
+           (!step_of(collector, recording) ||
             add_chart(report, *source, PMK_PAGE_SERIES, collector->shown_rows, error)) &&
            (recording->cpus.count < 2 ||
             add_chart(report, by_cpu, PMK_PAGE_HEAT,

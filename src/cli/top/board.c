@@ -44,7 +44,7 @@ static void arrange(struct board *board)
             if (pass == 0)
                 continue;
             size_t line = index_of(&lines, &row->scope, sizeof(void *), &is_new);
-            if (is_new)
+            if (line >= board->lines.count)
                 *pmk_push(board->arena, &board->lines) = (struct line){
                     row->scope, pmk_array(board->arena, const struct pmk_row *, columns.count)};
             board->lines.items[line].cells[column] = row;

@@ -47,7 +47,7 @@ static bool advance(struct player *player, struct pmk_result *kept, struct pmk_e
 static bool seek(struct player *player, struct pmk_result **kept, struct pmk_error *error)
 {
     struct pmk_top *top = player->top;
-    uint64_t interval = player->recording->occasion.interval;
+    uint64_t interval = player->recording->occasion.period;
     uint64_t history = PMK_HISTORY_LENGTH * interval;
     pmk_top_turn_page(top);
     *kept = pmk_new(top->arena, struct pmk_result);
@@ -68,7 +68,7 @@ static bool seek(struct player *player, struct pmk_result **kept, struct pmk_err
 static void take_step(struct player *player)
 {
     struct pmk_top *top = player->top;
-    uint64_t distance = (uint64_t)abs(top->step) * player->recording->occasion.interval;
+    uint64_t distance = (uint64_t)abs(top->step) * player->recording->occasion.period;
     player->position = top->step > 0                 ? player->position + distance
                        : player->position > distance ? player->position - distance
                                                      : 0;
@@ -85,7 +85,7 @@ bool pmk_top_replay(struct pmk_top *top, const char *path, struct pmk_error *err
         return false;
     const struct pmk_occasion *occasion = &player.recording->occasion;
     uint64_t pace = (uint64_t)top->measure->when.interval * PMK_MILLISECOND;
-    pace = pace ? pace : occasion->interval;
+    pace = pace ? pace : occasion->period;
     top->has_cpus = player.recording->cpus.count;
     if (!top->has_cpus)
         top->levels[PMK_TOP_CPUS] = occasion->aggregation.level;

@@ -51,7 +51,7 @@ void board_main(unsigned hart)
     board_enter_user_mode(kernel, hart);
 }
 
-void board_trap([[maybe_unused]] uint64_t registers[32])
+void board_trap([[maybe_unused]] uint64_t x[32])
 {
     board_exit(100 + (unsigned)board_read(mcause));
 }

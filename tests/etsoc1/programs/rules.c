@@ -63,10 +63,8 @@ static void check_firmware_calls(void)
     emulator_memory_traffic(7, 1, 88);
     emulator_require(pmukit_etsoc1_read_cache(34, 0, 0, &value) == PMUKIT_ETSOC1_BAD_ARGUMENT);
     emulator_require(pmukit_etsoc1_read_cache(0, 4, 0, &value) == PMUKIT_ETSOC1_BAD_ARGUMENT);
-    /* NOLINTBEGIN(clang-analyzer-optin.core.EnumCastOutOfRange) */
     emulator_require(pmukit_etsoc1_read_cache(0, 0, 3, &value) == PMUKIT_ETSOC1_BAD_ARGUMENT);
     emulator_require(pmukit_etsoc1_read_memory(0, 3, &value) == PMUKIT_ETSOC1_BAD_ARGUMENT);
-    /* NOLINTEND(clang-analyzer-optin.core.EnumCastOutOfRange) */
     emulator_require(pmukit_etsoc1_read_memory(8, 0, &value) == PMUKIT_ETSOC1_BAD_ARGUMENT &&
                      value == 1);
     emulator_require(pmukit_etsoc1_read_cache(33, 3, 2, &value) == PMUKIT_ETSOC1_OK && value == 77);

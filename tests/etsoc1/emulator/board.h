@@ -16,7 +16,7 @@ enum { ILLEGAL_INSTRUCTION = 2, STORE_FAULT = 7, USER_CALL = 8 };
 
 /* start.S calls these. */
 [[noreturn]] void board_main(unsigned hart);
-void board_trap(uint64_t registers[32]);
+void board_trap(uint64_t x[32]);
 
 /* To QEMU's serial port. */
 static inline void board_send(const void *bytes, size_t size)
