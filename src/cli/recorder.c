@@ -62,7 +62,8 @@ static void add_words(const struct pmk_measure *measure, struct pmk_occasion *oc
 {
     struct pmk_cli *cli = measure->cli;
     for (char **word = cli->command_line; *word; word++)
-        *pmk_push(cli->arena, &occasion->command_line) = word == cli->command_line ? "pmukit" : *word;
+        *pmk_push(cli->arena, &occasion->command_line) =
+            word == cli->command_line ? "pmukit" : *word;
     for (char **word = measure->command; word && *word; word++)
         *pmk_push(cli->arena, &occasion->workload) = *word;
     PMK_EACH (given, cli->given)
@@ -141,16 +142,16 @@ static bool add_sample(struct pmk_observer *observer, const struct pmk_sample *s
     struct recorder *recorder = (struct recorder *)observer;
     struct pmk_sample numbered = *sample;
     numbered.run = run_of(recorder, sample);
-    return is_spoilt(recorder) || pmk_writer_add(recorder->writer, recorder->layout, &numbered, recorder->measure->stop,
-                          error);
+    return is_spoilt(recorder) || pmk_writer_add(recorder->writer, recorder->layout, &numbered,
+                                                 recorder->measure->stop, error);
 }
 
 static bool add_region(struct pmk_observer *observer, const struct pmk_region *region,
                        struct pmk_error *error)
 {
     struct recorder *recorder = (struct recorder *)observer;
-    return is_spoilt(recorder) || pmk_writer_add_region(recorder->writer, region, run_of(recorder, &region->sample),
-                                 error);
+    return is_spoilt(recorder) || pmk_writer_add_region(recorder->writer, region,
+                                                        run_of(recorder, &region->sample), error);
 }
 
 bool pmk_recorder_close(struct pmk_observer *observer, struct pmk_error *error)

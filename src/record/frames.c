@@ -18,7 +18,7 @@ struct signature {
 #define SIGNATURE_START "\x5b\x2a\x4d\x18\x10\0\0\0pmukit\r\n"
 
 static constexpr unsigned char frame_magic[] = {0x28, 0xb5, 0x2f, 0xfd};
-enum { HAS_CHECKSUM = 0x04, READ_STEP = 64 << 10, MOST_FALSE_STARTS = 1000 };
+enum { BEFORE_LINE_END = 14, HAS_CHECKSUM = 0x04, READ_STEP = 64 << 10, MOST_FALSE_STARTS = 1000 };
 
 struct pmk_frame_writer {
     const char *path;
@@ -159,6 +159,10 @@ static bool check_signature(struct pmk_frame_reader *reader, struct pmk_error *e
         return pmk_fail(error, ENODATA, "%s is empty", path);
     if (length >= 8 && !memcmp(bytes, "PERFILE2", 8))
         return pmk_fail(error, EINVAL, "%s is perf's file; read it with 'perf stat report'", path);
+    if (length >= sizeof signature && !memcmp(bytes, SIGNATURE_START, BEFORE_LINE_END) &&
+        memcmp(bytes, SIGNATURE_START, sizeof signature.start) != 0)
+        return pmk_fail(error, EILSEQ, "%s had its line ends changed; copy it again as binary",
+                        path);
     if (memcmp(bytes, SIGNATURE_START,
                length < sizeof signature.start ? length : sizeof signature.start) != 0)
         return pmk_fail(error, ENOEXEC, "%s is not a recording; --record FILE makes one", path);

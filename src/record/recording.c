@@ -53,8 +53,8 @@ bool pmk_recording_enrol(struct pmk_map *seen, const struct pmk_recording *recor
                          struct pmk_error *error)
 {
     const struct pmk_occasion *live = &recording->occasion;
-    const char *identity =
-        pmk_format(seen->arena, "%lu %s %s", live->started, live->host, live->rank ? live->rank : "");
+    const char *identity = pmk_format(seen->arena, "%lu %s %s", live->started, live->host,
+                                      live->rank ? live->rank : "");
     struct pmk_map_entry *same = pmk_map_put(seen, identity, strlen(identity), nullptr);
     if (same->pointer)
         return pmk_fail(error, EEXIST, "%s and %s are the same recording, which would count twice",

@@ -49,7 +49,8 @@ static bool check_options(const struct pmk_recording *recording,
         return pmk_fail(error, EINVAL, "%s has only totals; record with -I to keep intervals",
                         recording->path);
     if (options->interval && options->interval < live->period)
-        return pmk_fail(error, EINVAL, "%s has intervals of %lu ms, which cannot be made shorter; record with -I",
+        return pmk_fail(error, EINVAL,
+                        "%s has intervals of %lu ms, which cannot be made shorter; record with -I",
                         recording->path, live->period / 1'000'000);
     if (level == PMK_LEVEL_MACHINE || level == live->aggregation.level)
         return true;

@@ -10,7 +10,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import DEVICES, PMUKIT, command, machine_variant, pmukit, run
+from harness import DEVICES, PMUKIT, command, machine_variant, on_machine, pmukit, run
 
 BROADWELL = "broadwell-ep-2s"
 SAMPLES = Path(__file__).with_name("recordings")
@@ -129,6 +129,29 @@ def test_the_users_definitions_travel_with_the_file_and_can_be_added_later(repor
     later = report("--format=json", "--definitions", folder("now", "more", "mine + 1"), "-M", "more",
                    tmp_path / "r")
     assert later.value("more") == live.value("mine") + 1
+
+
+def test_a_catalog_adds_the_names_that_a_recording_lacks(report, tmp_path):
+    words = ["stat", "--format=json", "-e", "cycles,instructions"]
+    program = shutil.copy(PMUKIT, tmp_path)
+    run([*on_machine(BROADWELL), program, *words, "--record", tmp_path / "r", "true"])
+    (tmp_path / "new").mkdir()
+    (tmp_path / "new/m.json").write_text('[{"MetricName": "newer", "MetricExpr": "cycles / 2"}]')
+    pmukit("catalog", "build", tmp_path / "new", "-o", tmp_path / "catalog")
+    again = report("--format=json", "--catalog", tmp_path / "catalog", "-M", "newer", "-e", "cycles",
+                   tmp_path / "r")
+    assert again.value("newer") == again.value("cycles") / 2
+    assert "not a pmukit catalog" in report("--catalog", tmp_path / "r", tmp_path / "r",
+                                            status=1).stderr
+
+
+def test_cgroups_are_replayed(report, tmp_path):
+    for number, options in enumerate(["-e cs -G / -e cs", "--for-each-cgroup / -e cs"]):
+        live = pmukit("stat", "-a", *options.split(), "--define", "x = 2 * cs", "--record",
+                      tmp_path / str(number), "true", status=None)
+        if live.status:
+            pytest.skip(live.stderr)
+        assert "cgroup" in live.stderr and report(tmp_path / str(number)).stdout == live.stderr
 
 
 def test_tasks_cannot_be_split_by_cpu_afterwards(report, tmp_path):
@@ -253,6 +276,7 @@ def test_a_damaged_part_is_reported_and_skipped(report, tmp_path, ticks):
     (lambda content: b"", "is empty"),
     (lambda content: b"task-clock,1\n", "not a recording"),
     (lambda content: b"PERFILE2" + content, "perf stat report"),
+    (lambda content: content.replace(b"\r\n", b"\n"), "line ends"),
     (lambda content: content[:10], "cut before anything"),
     (lambda content: content[:500], "in its header"),
     (lambda content: content[:100] + b"x" * 50 + content[150:], "in its header"),

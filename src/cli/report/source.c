@@ -1,11 +1,9 @@
 /* From a recording and the options to a view, a query and a way to walk it. */
-#include "base/file.h"
 #include "base/strings.h"
+#include "catalog/catalog.h"
 #include "cli/report/report.h"
 
 #include <sys/stat.h>
-
-enum { LARGEST_CATALOG = 256 << 20 };
 
 static bool asks_anew(const struct pmk_report *report)
 {
@@ -18,10 +16,10 @@ static bool add_knowledge(struct pmk_report *report, struct pmk_recording *recor
 {
     const struct pmk_knowledge_options *options = &report->knowledge;
     struct pmk_resolver *resolver = &recording->query.resolver;
-    struct pmk_text catalog = {resolver->arena};
+    struct pmk_catalog *catalog;
     if (options->catalog &&
-        !(pmk_file_read(options->catalog, LARGEST_CATALOG, &catalog, error) &&
-          pmk_recording_extend(recording, catalog.bytes, catalog.length, error)))
+        !(pmk_catalog_map(resolver->arena, options->catalog, &catalog, error) &&
+          pmk_recording_extend(recording, catalog->bytes, catalog->size, error)))
         return pmk_fail_at(error, "--catalog");
     return !(report->metrics.count || options->definitions.count) ||
            pmk_knowledge_add_users(report->cli, options->definitions, resolver->definitions, error);
@@ -187,7 +185,8 @@ static bool ask(struct pmk_report *report, struct pmk_report_source *source,
     PMK_EACH (request, report->metrics)
         *pmk_push(report->cli->arena, &measure->what.requests) = *request;
     measure->what.nothing = true; /* no defaults */
-    return pmk_measure_ask(measure, query, error);
+    return pmk_measure_ask(measure, query, error) ||
+           pmk_fail_at(error, "%s", source->recording->path);
 }
 
 bool pmk_report_open(struct pmk_report *report, struct pmk_arena *arena, const char *path,

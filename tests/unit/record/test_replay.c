@@ -44,13 +44,15 @@ static struct bench *begin(struct pmk_arena *arena)
                     pmk_plan_make(arena, &bench->query, &(struct pmk_plan_options){}, &bench->plan,
                                   &bench->error),
                 bench->error);
-    bench->layout = (struct pmk_layout){&bench->plan, .cpus = pmk_machine_online(resolver->machine)};
+    bench->layout =
+        (struct pmk_layout){&bench->plan, .cpus = pmk_machine_online(resolver->machine)};
     for (int cpu = 0; cpu < CPUS; cpu++) {
         *pmk_push(arena, &bench->layout.sites) = (struct pmk_site){cpu, -1};
         *pmk_push(arena, &bench->layout.counters) = (struct pmk_counter){
             .site = (uint32_t)cpu, .encoding = bench->query.events.items->encodings.items};
     }
-    assert_done(pmk_writer_create(arena, path, &(struct pmk_occasion){.interval = PERIOD, .period = PERIOD},
+    assert_done(pmk_writer_create(arena, path,
+                                  &(struct pmk_occasion){.interval = PERIOD, .period = PERIOD},
                                   &bench->layout, &bench->writer, &bench->error),
                 bench->error);
     return bench;
@@ -115,8 +117,9 @@ static void intervals_join_and_ranges_cut(void **state)
     seen = walk(bench, (struct pmk_replay_options){.interval = 3 * PERIOD});
     assert_that(seen.results == 14 && seen.counts[0] == 1001UL * 6 && seen.ends[0] == 3 * PERIOD);
     assert_that(seen.counts[13] == 1001UL * 40);
-    seen = walk(bench, (struct pmk_replay_options){
-                           .interval = 2 * PERIOD, .from = PERIOD, .to = 6 * PERIOD, .summary = true});
+    seen =
+        walk(bench, (struct pmk_replay_options){
+                        .interval = 2 * PERIOD, .from = PERIOD, .to = 6 * PERIOD, .summary = true});
     assert_that(seen.results == 4 && seen.counts[0] == 1001UL * 5 && seen.counts[1] == 1001UL * 9);
     assert_that(seen.counts[2] == 1001UL * 6 && seen.counts[3] == 1001UL * 20);
     assert_that(walk(bench, (struct pmk_replay_options){.from = 100 * PERIOD}).failed);

@@ -30,18 +30,24 @@ static void numbers_for_people_are_never_a_false_zero(void **state)
     static const struct {
         double number;
         const char *text;
-    } cases[] = {{0, "0"},          {1e-7, "1.00e-07"}, {0.0123, "0.012"}, {0.99999, "1.00"},
-                 {-12.345, "-12.35"}, {99.999, "100.0"},  {123456.7, "123457"}};
+    } cases[] = {{0, "0"},
+                 {1e-7, "1.00e-07"},
+                 {0.0123, "0.012"},
+                 {0.99999, "1.00"},
+                 {-12.345, "-12.35"},
+                 {99.999, "100.0"},
+                 {123456.7, "123457"}};
     for (size_t i = 0; i < PMK_COUNT(cases); i++)
         assert_string_equal(written(*state, pmk_text_add_readable, cases[i].number), cases[i].text);
 }
 
 static void digits_are_grouped_before_the_point_only(void **state)
 {
-    static const char *const cases[][2] = {{"x999", "x999"},
-                                           {"x1000", "x1,000"},
-                                           {"x-123456.7890", "x-123,456.7890"},
-                                           {"x18446744073709551615", "x18,446,744,073,709,551,615"}};
+    static const char *const cases[][2] = {
+        {"x999", "x999"},
+        {"x1000", "x1,000"},
+        {"x-123456.7890", "x-123,456.7890"},
+        {"x18446744073709551615", "x18,446,744,073,709,551,615"}};
     for (size_t i = 0; i < PMK_COUNT(cases); i++) {
         struct pmk_text text = {*state};
         pmk_text_add(&text, cases[i][0]);

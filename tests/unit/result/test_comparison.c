@@ -41,8 +41,9 @@ static struct pmk_contrasts try_once(struct pmk_arena *arena, const struct exper
             for (size_t i = 0; i < experiment->rows; i++) {
                 double mean = side && !i ? 1 + experiment->change : 1;
                 double number = mean * (1 + (experiment->noise[side] * experiment->draw(seed)));
-                rows[i] = (struct pmk_row){names[i], "", &all, .metric = &metric,
-                                           .value = pmk_exact(1e6 * number), .shown = true};
+                rows[i] = (struct pmk_row){
+                    names[i],     "", &all, .metric = &metric, .value = pmk_exact(1e6 * number),
+                    .shown = true};
             }
             pmk_comparison_add(comparison, side,
                                &(struct pmk_result){.rows = {rows, experiment->rows}});
@@ -66,7 +67,8 @@ static struct rates try_often(struct pmk_arena *arena, struct experiment experim
         PMK_EACH (contrast, contrasts)
             any |= contrast->finding != PMK_NO_CLEAR_DIFFERENCE;
         const struct pmk_difference *first = &contrasts.items->difference;
-        assert_that(!isfinite(first->low) || first->is_clear == (first->low > 0 || first->high < 0));
+        assert_that(!isfinite(first->low) ||
+                    first->is_clear == (first->low > 0 || first->high < 0));
         rates.any_difference += any / (double)TRIALS;
         rates.first_is_higher += (contrasts.items->finding == PMK_HIGHER) / (double)TRIALS;
         rates.first_is_covered +=
@@ -112,10 +114,9 @@ static void the_interval_holds_the_true_change(void **state)
 
 static void quantiles_are_students_or_just_above(void **)
 {
-    static const double table[][3] = {
-        {0.95, 1, 12.706}, {0.95, 2, 4.303},  {0.95, 3, 3.182},  {0.95, 10, 2.228},
-        {0.99, 1, 63.657}, {0.99, 7, 3.499},  {0.99, 38, 2.712}, {0.999, 20, 3.850},
-        {0.99, 1e6, 2.576}};
+    static const double table[][3] = {{0.95, 1, 12.706}, {0.95, 2, 4.303},   {0.95, 3, 3.182},
+                                      {0.95, 10, 2.228}, {0.99, 1, 63.657},  {0.99, 7, 3.499},
+                                      {0.99, 38, 2.712}, {0.999, 20, 3.850}, {0.99, 1e6, 2.576}};
     for (size_t i = 0; i < PMK_COUNT(table); i++) {
         double t = pmk_student_quantile(table[i][0], table[i][1]);
         bool is_even = table[i][1] < 100 && (int)table[i][1] % 2 == 0;
