@@ -23,8 +23,8 @@ def recording(folder: Path) -> None:
     recorded, printed = race(
         afresh(ours, PMUKIT, "stat", *measuring(300), "--quiet", "--record", ours),
         afresh(csv, PMUKIT, "stat", *measuring(300), "-x,", "-o", csv), runs=5)
-    report_ratio("CPU time of recording 300 intervals of 128 events on each CPU", recorded.cpu * 1e3,
-                 printed.cpu * 1e3, "ms", peer_name="`-x,`", target=1)
+    report_ratio("CPU time of recording 300 intervals of 128 events on each CPU",
+                 recorded.cpu * 1e3, printed.cpu * 1e3, "ms", peer_name="`-x,`", target=1)
     perfs = folder / "perf.data"
     subprocess.run([lean_perf(), "stat", "record", "-o", perfs, *measuring(300)], check=True,
                    stderr=subprocess.DEVNULL)

@@ -34,7 +34,9 @@ static bool expand(struct recorder *recorder, const char *pattern, struct pmk_er
     struct pmk_cli *cli = recorder->measure->cli;
     struct pmk_text path = {cli->arena};
     for (const char *at = pattern; *at; at++) {
-        if (*at != '%' || *++at == '%')
+        bool is_code = *at == '%';
+        at += is_code;
+        if (!is_code || *at == '%')
             pmk_text_add_char(&path, *at);
         else if (*at == 'h')
             pmk_text_add(&path, recorder->host);

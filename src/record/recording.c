@@ -37,7 +37,8 @@ bool pmk_recording_open(struct pmk_arena *arena, const char *path, struct pmk_re
         return pmk_fail(error, ENODATA,
                         "%s was cut or damaged in its header, before anything was counted", path);
     struct pmk_codec codec = {.at = frame.bytes, .end = frame.bytes + frame.size, .arena = arena};
-    if (pmk_code_number(&codec, 0) != 0 || pmk_code_number(&codec, 0) != PMK_FRAME_HEADER)
+    uint64_t number = pmk_code_number(&codec, 0);
+    if (number != 0 || pmk_code_number(&codec, 0) != PMK_FRAME_HEADER)
         return pmk_fail(error, EILSEQ,
                         "%s is damaged in its header, without which its counts have no meaning",
                         path);

@@ -2,6 +2,7 @@
 
 #include "base/strings.h"
 #include "result/mapping.h"
+#include "result/rate.h"
 #include "result/row_key.h"
 
 /* One row on one side. */
@@ -124,11 +125,9 @@ void pmk_comparison_add_stretch(struct pmk_comparison *comparison, size_t side,
         struct pmk_row row = *original;
         if (!row.shown || (row.event && row.event->clock == PMK_DURATION_TIME))
             continue;
-        if (row.event && !row.event->snapshot) {
-            row.value = pmk_value_times(row.value, 1e9 / (double)result->duration);
-            row.unit = pmk_format(scratch, "%s/s", row.unit);
-            row.is_count = false;
-        }
+        row.value = pmk_row_rate(original, result);
+        row.unit = pmk_row_rate_unit(scratch, original);
+        row.is_count = false;
         add_row(comparison, side, result, &row);
     }
 }

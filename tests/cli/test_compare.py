@@ -65,7 +65,8 @@ def test_limits_set_the_exit_status(recorded):
 
 
 def test_a_limit_that_cannot_be_judged_never_passes(recorded, tmp_path):
-    unjudged = compare("--define", "x = major-faults", "--fail-above", "x=5", *recorded[1:], status=1)
+    unjudged = compare("--define", "x = major-faults", "--fail-above", "x=5", *recorded[1:],
+                       status=1)
     assert unjudged.row("x")["verdict"] == "not comparable" and "not counted" in unjudged.stderr
     compare("--fail-above", "nonsense=5", "--", "touch ran", "true", cwd=tmp_path, status=129)
     assert not (tmp_path / "ran").exists()
@@ -77,7 +78,8 @@ def test_one_run_gives_no_verdict_but_sets_of_them_do(tmp_path):
             pmukit("stat", "-e", "faults", "--record", tmp_path / (name + run), "--", *line.split())
     single = compare("a1", "b1", cwd=tmp_path).row("faults")
     assert single["verdict"] == "too few runs to tell" and single["change_low"] is None
-    assert "single run" in compare("--fail-above=faults=5", "a1", "b1", cwd=tmp_path, status=2).stderr
+    limited = compare("--fail-above=faults=5", "a1", "b1", cwd=tmp_path, status=2)
+    assert "single run" in limited.stderr
     sets = compare(*"a1 a2 a3 vs b1 b2 b3".split(), cwd=tmp_path).row("faults")
     assert (sets["verdict"], sets["runs"]) == ("higher", 3)
     assert [row["source"] for row in compare("a1", "a2", "b1", cwd=tmp_path).rows(name="faults")] \

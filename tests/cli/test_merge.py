@@ -41,10 +41,12 @@ def test_counts_and_rates_add_while_ratios_and_clocks_do_not(hosts):
     assert row["max_at"] == f"node{counts.index(max(counts)) + 1}" and row["recordings"] == 3
     assert row["mean"] == pytest.approx(statistics.mean(counts))
     assert row["deviation"] == pytest.approx(statistics.stdev(counts))
-    assert merged.value("memory_bandwidth_read") == pytest.approx(sum(each("memory_bandwidth_read")))
+    assert merged.value("memory_bandwidth_read") == pytest.approx(
+        sum(each("memory_bandwidth_read")))
     assert merged.value("tma_info_thread_ipc") == pytest.approx(
         sum(counts) / sum(each("cpu_clk_unhalted.thread")))
-    assert merged.value("uncore_frequency") == pytest.approx(statistics.mean(each("uncore_frequency")))
+    assert merged.value("uncore_frequency") == pytest.approx(
+        statistics.mean(each("uncore_frequency")))
     assert min(each("tma_retiring")) <= merged.value("tma_retiring") <= max(each("tma_retiring"))
 
 

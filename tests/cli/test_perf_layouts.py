@@ -45,7 +45,8 @@ def comparable(layout, output):
 @pytest.mark.parametrize("machine, options", CASES)
 def test_line_for_line_as_perf(machine, options, layout):
     expected = json.loads(ANSWERS.read_text())[f"{machine} {layout} {options}"]
-    assert comparable(layout, pmukit(*words_of(layout, options), machine=machine).stderr) == expected
+    ours = pmukit(*words_of(layout, options), machine=machine)
+    assert comparable(layout, ours.stderr) == expected
 
 
 if __name__ == "__main__":

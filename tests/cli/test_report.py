@@ -45,7 +45,8 @@ LIVE = [
     (None, "stat -x,", "-r 3 -e faults,user_time,duration_time true"),
     (None, "stat", f"{TICKS} 3 -A --summary"),
     (None, "stat -j", "-I 20 -r 2 --summary --define x=faults/task-clock sleep 0.05"),
-    (None, "stat --format=json", "--per-thread -I 20 -e faults sh -c sleep${IFS}.03;sleep${IFS}.03"),
+    (None, "stat --format=json",
+     "--per-thread -I 20 -e faults sh -c sleep${IFS}.03;sleep${IFS}.03"),
     (None, "stat", "-r 2 --table -n true"),
     (BROADWELL, "stat", "-d -d true"),
     (BROADWELL, "stat --format=json", "-a --per-core -M TopdownL2,memory_bandwidth_read true"),
@@ -53,7 +54,8 @@ LIVE = [
     (BROADWELL, "stat -x,", "-a -A -e cycles,cycles,{r3c,rc0}:u,unc_m_cas_count.rd -M ipc true"),
     (BROADWELL, "stat", "-a --per-socket --topdown true"),
     (BROADWELL, "topdown", "--level 3 -a true"),
-    (BROADWELL, "topdown --format=json", "--node tma_memory_bound -e faults --define x=2*faults true"),
+    (BROADWELL, "topdown --format=json",
+     "--node tma_memory_bound -e faults --define x=2*faults true"),
     (BROADWELL, "traffic", "--to memory true"),
     ("alderlake", "stat", "true"),
     ("alderlake", "stat -j", "-a --hybrid-merge -e cycles --define x=instructions/cycles true"),
@@ -76,9 +78,11 @@ def test_replay_equals_live(report, tmp_path, machine, shown, measured):
 def test_another_question_gets_the_answer_that_a_live_run_would(report, broadwell, options):
     asked = [] if " " in options else ["-M", "TopdownL1,memory_bandwidth_read", "-e",
                                        "instructions,cycles", "--define", "twice=2*instructions"]
-    live = pmukit("stat", "--format=json", "-a", *asked, *options.split(), "true", machine=BROADWELL)
+    live = pmukit("stat", "--format=json", "-a", *asked, *options.split(), "true",
+                  machine=BROADWELL)
     again = report("--format=json", *options.split(), broadwell)
-    assert live.rows() and sorted(map(essentials, again.rows())) == sorted(map(essentials, live.rows()))
+    assert live.rows()
+    assert sorted(map(essentials, again.rows())) == sorted(map(essentials, live.rows()))
 
 
 def essentials(row):
@@ -126,8 +130,8 @@ def test_the_users_definitions_travel_with_the_file_and_can_be_added_later(repor
     shutil.rmtree(tmp_path / "then")
     settings = {"XDG_CONFIG_HOME": str(folder("pmukit", "mine", "faults").parent)}
     assert report("--format=json", tmp_path / "r", env=settings).value("mine") == live.value("mine")
-    later = report("--format=json", "--definitions", folder("now", "more", "mine + 1"), "-M", "more",
-                   tmp_path / "r")
+    later = report("--format=json", "--definitions", folder("now", "more", "mine + 1"),
+                   "-M", "more", tmp_path / "r")
     assert later.value("more") == live.value("mine") + 1
 
 
@@ -138,8 +142,8 @@ def test_a_catalog_adds_the_names_that_a_recording_lacks(report, tmp_path):
     (tmp_path / "new").mkdir()
     (tmp_path / "new/m.json").write_text('[{"MetricName": "newer", "MetricExpr": "cycles / 2"}]')
     pmukit("catalog", "build", tmp_path / "new", "-o", tmp_path / "catalog")
-    again = report("--format=json", "--catalog", tmp_path / "catalog", "-M", "newer", "-e", "cycles",
-                   tmp_path / "r")
+    again = report("--format=json", "--catalog", tmp_path / "catalog", "-M", "newer",
+                   "-e", "cycles", tmp_path / "r")
     assert again.value("newer") == again.value("cycles") / 2
     assert "not a pmukit catalog" in report("--catalog", tmp_path / "r", tmp_path / "r",
                                             status=1).stderr
@@ -226,7 +230,8 @@ def test_a_run_without_intervals_is_kept_second_by_second(report, tmp_path):
     assert report(tmp_path / "r").stdout == live.stderr
     seconds = report("--format=json", "-I1000", tmp_path / "r").rows()
     assert len(seconds) > 1
-    assert sum(row["value"] for row in seconds) == report("--format=json", tmp_path / "r").value("faults")
+    assert sum(row["value"] for row in seconds) == \
+        report("--format=json", tmp_path / "r").value("faults")
 
 
 def test_a_level_is_not_added_up_over_intervals(report, tmp_path):
@@ -236,7 +241,8 @@ def test_a_level_is_not_added_up_over_intervals(report, tmp_path):
     live = pmukit("stat", "--format=json", "-e", "power/energy-pkg/", "-I10", "--interval-count=3",
                   "--summary", "--record", tmp_path / "r", machine=machine)
     *_, last, summary = (row["value"] for row in live.rows())
-    assert summary == last == report("--format=json", "-I0", tmp_path / "r").value("power/energy-pkg/")
+    assert summary == last == \
+        report("--format=json", "-I0", tmp_path / "r").value("power/energy-pkg/")
 
 
 def test_a_full_disk_is_an_error_and_loses_only_the_end(report, tmp_path, ticks):
@@ -280,7 +286,8 @@ def test_a_damaged_part_is_reported_and_skipped(report, tmp_path, ticks):
     (lambda content: content[:10], "cut before anything"),
     (lambda content: content[:500], "in its header"),
     (lambda content: content[:100] + b"x" * 50 + content[150:], "in its header"),
-    (lambda content: content[:16] + b"\2\0\0\0\xfd\xff\xff\xff" + content[24:], "use a newer pmukit"),
+    (lambda content: content[:16] + b"\2\0\0\0\xfd\xff\xff\xff" + content[24:],
+     "use a newer pmukit"),
 ])
 def test_a_bad_file_gets_its_cause(report, tmp_path, ticks, change, complaint):
     (tmp_path / "r").write_bytes(change(ticks.read_bytes()))

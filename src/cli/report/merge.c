@@ -114,9 +114,11 @@ bool pmk_report_merge(struct pmk_report *report, struct pmk_error *error)
                               {arena},
                               {arena},
                               {arena}};
-    for (size_t i = 0; i < report->paths.count; i++)
-        if (!add_file(&merging, i, error))
+    size_t added = 0;
+    do
+        if (!add_file(&merging, added, error))
             return false;
+    while (++added < report->paths.count);
     /* Where a host and rank do not tell recordings apart, their files do. */
     for (struct pmk_merge_part *part = merging.parts; part < merging.parts + report->paths.count;
          part++)
