@@ -35,6 +35,7 @@ struct pmk_catalog_table {
     const char *architecture; /* null for any */
     bool mapped;              /* it applies only where a row of the map chooses it */
     pmk_attributes conditions;
+    bool cpu_tried, for_another_cpu; /* what is known of the conditions so far */
     struct pmk_section sections[PMK_SECTION_KINDS];
 };
 

@@ -13,12 +13,25 @@ struct candidate {
 };
 typedef PMK_LIST(struct candidate) candidates;
 
+/* The CPU is not asked who it is just for this, but choosing from the file has asked already. */
+static bool is_for_another_cpu(struct pmk_definitions *definitions, struct pmk_catalog_table *table)
+{
+    if (!table->cpu_tried && definitions->layers.items[PMK_FILE_LAYER].tables.count) {
+        const struct pmk_attribute cpu = {"Cpu", pmk_attribute(table->conditions, "Cpu")};
+        table->for_another_cpu =
+            !pmk_conditions_hold(&definitions->conditions, (pmk_attributes){&cpu, 1}, nullptr);
+        table->cpu_tried = true;
+    }
+    return table->for_another_cpu;
+}
+
 /* The result holds until the next search. */
 static pmk_items search(struct pmk_definitions *definitions, struct pmk_catalog_table *table,
                         enum pmk_section_kind kind, const char *key, bool prefix)
 {
     definitions->found.count = 0;
-    pmk_catalog_find(table, kind, key, prefix, definitions->arena, &definitions->found);
+    if (!is_for_another_cpu(definitions, table))
+        pmk_catalog_find(table, kind, key, prefix, definitions->arena, &definitions->found);
     return definitions->found;
 }
 

@@ -97,7 +97,8 @@ const char *pmk_definitions_advice(struct pmk_definitions *definitions);
 pmk_event_defs pmk_definitions_events(struct pmk_definitions *definitions, const char *name);
 pmk_metric_defs pmk_definitions_metrics(struct pmk_definitions *definitions, const char *name);
 
-/* The fallbacks among the metrics, even if hidden: they still lend their groups to what hides them. */
+/* The fallbacks among the metrics, even if hidden: they still lend their groups to what hides them.
+ */
 pmk_metric_defs pmk_definitions_fallbacks(struct pmk_definitions *definitions);
 
 /* The metrics whose `groups` has this group. */

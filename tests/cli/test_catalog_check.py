@@ -1,6 +1,8 @@
 """catalog check finds each kind of fault, and leaves sound definitions alone."""
+import re
+
 import pytest
-from harness import SOURCE, kernel_tree, pmukit
+from harness import DEVICES, SOURCE, kernel_tree, machine_variant, pmukit
 from trees import EVENTS, MAP, as_on_windows, event, metric, write_files, write_tree
 
 
@@ -123,6 +125,7 @@ def test_opposites_with_one_formula_are_an_error(tmp_path):
 @pytest.mark.parametrize("text, kind, column", [
     ('[\n{"EventName": "x" "UMask": "1"}]', "json", 25),
     ('[\n{"EventName": "x", "UMask": "1", "UMask": "2"}]', "duplicate", 40),
+    ("\n", "json", 1),
 ])
 def test_bad_json_has_a_line_and_a_column(tmp_path, text, kind, column):
     [finding] = check(write_tree(tmp_path, files={"x86/toy/bad.json": text}))
@@ -201,3 +204,24 @@ def test_pmukit_corrects_each_error_in_linux_that_gives_a_wrong_number(linux):
     left = {row["name"] for row in linux
             if row["severity"] == "error" and row["kind"] not in harmless and not row["corrected"]}
     assert left == {"CPM_CS_32MHZ_CYC"}  # what it was meant to show is not known
+
+
+@pytest.mark.parametrize("cpu, name, right", [
+    ("6A-6", "UNC_CHA_TOR_INSERTS.PMM", "umask=0x800"),
+    ("CF-2", "UNC_CHA_TOR_INSERTS.DDR", "umask=0x400"),
+    ("55-4", "FP_ARITH_INST_RETIRED.8_FLOPS", "umask=0x60"),
+])
+def test_a_corrected_event_is_encoded_so(tmp_path, cpu, name, right):
+    model, stepping = cpu.split("-")
+
+    def as_that_cpu(files):
+        info = re.sub(r"(model\\t\\t: )79", rf"\g<1>{int(model, 16)}", files["/proc/cpuinfo"])
+        files["/proc/cpuinfo"] = re.sub(r"(stepping\\t: )1", rf"\g<1>{stepping}", info)
+        cha = f"{DEVICES}/uncore_cha_0"
+        files.update({f"{cha}/type": "99", f"{cha}/cpumask": "0",
+                      f"{cha}/format/event": "config:0-7",
+                      f"{cha}/format/umask": "config:8-15,32-57"})
+
+    machine = machine_variant("broadwell-ep-1s-smtoff", tmp_path / "m.machine", as_that_cpu)
+    shown = pmukit("explain", name, "--machine", machine).stdout
+    assert re.search(rf"event=0x\w+,{right}\b", shown), shown

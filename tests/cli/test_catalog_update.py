@@ -7,10 +7,10 @@ import tarfile
 
 import pytest
 from harness import SANITIZED, command, machine_file, pmukit, run
-from trees import event, write_files, write_tree
+from trees import EVENTS, event, write_files, write_tree
 
 BROADWELL = ["--machine", machine_file("broadwell-ep-2s")]
-EVENTS = "tools/perf/pmu-events/arch"
+ARCH = "tools/perf/pmu-events/arch"
 
 
 @pytest.fixture(autouse=True)
@@ -26,7 +26,7 @@ def store(tmp_path, monkeypatch):
 
 def linux(folder, version):
     """A checkout of Linux 9.VERSION, in which the code of the event `marker` is the version."""
-    write_tree(folder / EVENTS, [event("marker", version, UMask="0x77")])
+    write_tree(folder / ARCH, [event("marker", version, UMask="0x77")])
     makefile = f"#\nVERSION = 9\nPATCHLEVEL = {version}\nSUBLEVEL = 0\n"
     return write_files(folder, {"Makefile": makefile, "kernel/fork.c": ""})
 
@@ -74,8 +74,8 @@ def tar_of(path, tree, *members):
 
 def test_links_within_an_archive_are_followed(tmp_path):
     tree = linux(tmp_path / "linux", 2)
-    (tree / EVENTS / "x86/toy/more.json").rename(tree / "elsewhere.json")
-    (tree / EVENTS / "x86/toy/more.json").symlink_to("../../../../../../elsewhere.json")
+    (tree / ARCH / "x86/toy/more.json").rename(tree / "elsewhere.json")
+    (tree / ARCH / "x86/toy/more.json").symlink_to("../../../../../../elsewhere.json")
     update(tar_of(tmp_path / "a.tar", tree))
     assert version_in_use() == 2
 
@@ -161,9 +161,9 @@ def test_by_default_the_distributions_package(tmp_path):
 
 def test_a_broken_source_leaves_the_old_catalog(tmp_path):
     tree = linux(tmp_path / "linux", 2)
-    write_files(tree / EVENTS, {"x86/toy/bad.json": '[\n{"EventName": }]'})
+    write_files(tree / ARCH, {"x86/toy/bad.json": '[\n{"EventName": }]'})
     refused = update(tar_of(tmp_path / "a.tar", tree), status=1).stderr
-    assert f"pmukit: linux/{EVENTS}/x86/toy/bad.json:2:15: error" in refused
+    assert f"pmukit: linux/{ARCH}/x86/toy/bad.json:2:15: error" in refused
     assert "no JSON files" in update(tree / "kernel", status=1).stderr
     assert "No such file" in update(tmp_path / "missing", status=1).stderr
     assert version_in_use() == 1
@@ -201,8 +201,9 @@ def test_only_the_last_few_are_kept(tmp_path):
 
 
 def test_a_source_can_be_added_and_renewed(tmp_path):
-    for code in 5, 6:
-        update("--add", write_tree(tmp_path / "more", events=[event("extra", code)]))
+    for code, expected in (5, "events: 1 added\n"), (6, "events: 1 with a changed encoding\n"):
+        more = write_tree(tmp_path / "more", events=[event("extra", code), EVENTS[0]])
+        assert expected in update("--add", more).stdout
     assert len(info().rows(layer="vendor")) == 2 and version_in_use() == 1
     assert "event=0x6" in pmukit("explain", "extra", *BROADWELL).stdout
 

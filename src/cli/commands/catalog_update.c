@@ -123,7 +123,7 @@ static bool check_new(struct update *update, struct pmk_error *error)
                       pmk_counted(cli->arena, errors, "error"),
                       pmk_counted(cli->arena, findings.count - errors, "warning"),
                       findings.count ? ";" : "");
-    pmk_text_add(&text, findings.count ? "'pmukit catalog check' lists them\n" : "");
+    pmk_text_add(&text, findings.count ? "'pmukit catalog check --corrected' lists them\n" : "");
     PMK_EACH (finding, findings)
         if (finding->problem.severity == PMK_ERROR &&
             !strstr("key duplicate ascii", finding->kind) &&
