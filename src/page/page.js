@@ -1,9 +1,11 @@
 // Puts the page together, findings first.
 
 function treeFindings(nodes) {
-  return nodes.filter((node) => node.verdict).slice(0, 8).map((node) => [
-    treeTitle(node) && `${treeTitle(node)}: `, element('b', {}, node.verdict), node.remedy && ` ${node.remedy}`,
-    node.locate && [' To locate it: ', element('code', {}, node.locate)]].flat());
+  const verdicts = nodes.filter((node) => node.verdict).slice(0, 8);
+  const advice = (node) => [node.remedy && ` ${node.remedy}`,
+    ...(node.locate ? [' To locate it: ', element('code', {}, node.locate)] : [])];
+  return verdicts.map((node, i) => [treeTitle(node) && `${treeTitle(node)}: `, element('b', {}, node.verdict),
+    ...(node.remedy === verdicts[i + 1]?.remedy ? [] : advice(node))]);
 }
 
 function trafficFindings(routes) {

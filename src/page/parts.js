@@ -23,6 +23,13 @@ const isSound = (row) => ['exact', 'scaled'].includes(row.quality);
 const fullNumber = new Intl.NumberFormat('en-US', {
   maximumSignificantDigits: 4, maximumFractionDigits: 0, roundingPriority: 'morePrecision'}).format;
 
+// No more decimals than the row's margin makes worth reading.
+function preciseAs(row, number) {
+  if (!(row.high > row.low)) return fullNumber(number);
+  const decimals = Math.min(6, Math.max(0, Math.ceil(-Math.log10((row.high - row.low) / 2))));
+  return number.toLocaleString('en-US', {minimumFractionDigits: decimals, maximumFractionDigits: decimals});
+}
+
 function shortNumber(number) {
   const power = Math.min(4, Math.max(0, Math.floor(Math.log10(Math.abs(number)) / 3)));
   return Number((number / 1000 ** power).toPrecision(3)) + ['', ' k', ' M', ' G', ' T'][power];
@@ -42,8 +49,8 @@ function figure(value, quality, unit) {
 function remark(row) {
   const parts = [];
   if (row.quality === 'scaled') {
-    const share = row.coverage < 1 ? ` from ${shortNumber(100 * row.coverage)}%` : '';
-    const range = row.low == null ? '' : `, ${fullNumber(row.low)} to ${fullNumber(row.high)}`;
+    const share = row.coverage < 1 ? ` from ${shortNumber(100 * row.coverage)}% of the time` : '';
+    const range = row.low == null ? '' : `, ${preciseAs(row, row.low)} to ${preciseAs(row, row.high)}`;
     parts.push(`estimated${share}${range}`);
   }
   if (row.reason) parts.push(`${row.quality}: ${row.reason}`);

@@ -2,7 +2,7 @@
 
 function valueCell(row, unit = '') {
   return element('td', {class: `number ${row.quality}`},
-    row.value == null ? 'n/a' : SIGNS[row.quality] + fullNumber(row.value) + unit);
+    row.value == null ? 'n/a' : SIGNS[row.quality] + preciseAs(row, row.value) + unit);
 }
 
 function remarkCell(row) {

@@ -30,7 +30,7 @@ def test_the_tree_and_its_verdict_are_those_of_topdown(tmp_path):
     assert shown["looks"] == [node["quality"] for node in nodes]
     for text, node in zip(shown["numbers"], nodes):
         assert text[0] == {"scaled": "~", "impossible": "!"}[node["quality"]]
-        assert float(text[1:-1].replace(",", "")) == pytest.approx(node["value"], rel=1e-3)
+        assert node["low"] <= float(text[1:-1].replace(",", "")) <= node["high"]
     assert shown["bars"] == sum(node["quality"] == "scaled" for node in nodes)
     assert next(node["verdict"] for node in nodes if "verdict" in node) in shown["findings"][0]
 

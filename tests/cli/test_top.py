@@ -87,8 +87,8 @@ def test_288_cpus_on_a_small_terminal(tmp_path):
         assert least == sorted(least) and least[0] < rates[-1]
         terminal.press("o", "End")
         terminal.until("^ CPU287 ")
-        terminal.press("Home", "Right", "Right", "Right")
-        terminal.until(r"showing page-faults(.|\n)*page-faults.*\n.*history")
+        terminal.press("Home", *["Right"] * 9)
+        terminal.until(r"showing IPC(.|\n)*IPC.*\n.*history")
         terminal.tmux("resize-window", "-x", "120", "-y", "50")
         terminal.until("^ CPU40 ")
         terminal.tmux("resize-window", "-x", "12", "-y", "3")
@@ -105,6 +105,8 @@ def test_top_down_and_traffic_pages(tmp_path):
         terminal.until(r"tma_frontend_bound(.|\n)*fetch_latency")
         terminal.press("3")
         assert re.search("read +[▁-█]", terminal.until(r"S0: Intel(.|\n)*B/s"))
+        terminal.press("Right")
+        terminal.until(r"\A(?!(.|\n)*S0: Intel)(.|\n)*B/s")
 
 
 @pytest.mark.parametrize("env, coloured", [(["LC_ALL=C.UTF-8"], True),

@@ -75,6 +75,15 @@ static bool take_keys(struct pmk_watch *self, struct pmk_measure *measure, struc
     return true;
 }
 
+static bool ask_usual(struct pmk_query *query, struct pmk_error *error)
+{
+    if (!pmk_machine_core_pmus(query->resolver.machine).count)
+        return pmk_query_add_events(query, "cpu-clock,context-switches,cpu-migrations,page-faults",
+                                    error);
+    return pmk_query_add_events(query, "cycles,cpu-clock,context-switches,page-faults", error) &&
+           pmk_query_define(query, "IPC = instructions / cycles", error);
+}
+
 static bool ask(struct pmk_view *view, struct pmk_measure *measure, struct pmk_query *query,
                 struct pmk_error *error)
 {
@@ -82,15 +91,9 @@ static bool ask(struct pmk_view *view, struct pmk_measure *measure, struct pmk_q
     top->traffic = nullptr;
     if (top->message)
         return true;
-    bool is_board = top->page == PMK_TOP_CPUS || top->page == PMK_TOP_CGROUPS;
-    if (!measure->output.record && !is_board)
+    if (!measure->output.record && !pmk_top_is_board(top))
         return pmk_top_ask(top, top->page, query, error);
-    if (!query->events.count && !query->metrics.count &&
-        !pmk_query_add_events(query,
-                              pmk_machine_core_pmus(query->resolver.machine).count
-                                  ? "cycles,instructions,cpu-clock,context-switches,page-faults"
-                                  : "cpu-clock,context-switches,cpu-migrations,page-faults",
-                              error))
+    if (!query->events.count && !query->metrics.count && !ask_usual(query, error))
         return false;
     struct pmk_error lacking; /* a machine need not have these pages */
     if (measure->output.record) {
@@ -105,8 +108,8 @@ static bool count_page(struct live *live, struct pmk_measure options, struct pmk
     struct pmk_top *top = live->top;
     struct pmk_measure *measure = top->measure;
     PMK_SCRATCH(arena, measure->cli->arena);
-    bool is_board = top->page == PMK_TOP_CPUS || top->page == PMK_TOP_CGROUPS;
-    measure->what = is_board && !live->is_idle ? options.what : (struct pmk_what_options){};
+    measure->what =
+        pmk_top_is_board(top) && !live->is_idle ? options.what : (struct pmk_what_options){};
     measure->where = options.where;
     measure->set.count.target = options.set.count.target;
     if (live->is_idle)

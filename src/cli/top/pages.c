@@ -7,12 +7,12 @@
 #include "result/places.h"
 #include "topdown/show.h"
 
-enum { TOPDOWN_LEVELS = 2, MOST_TRENDS = 8 };
+enum { TOPDOWN_LEVELS = 2, MOST_TRENDS = 4, SHIFT = 20, MOST_SHIFTS = 8 };
 
 static const char help[] =
     "\n"
     "  1 2 3 4, Tab     the pages: CPUs, top-down, traffic, cgroups\n"
-    "  Left, Right      sort by another column, and show its history\n"
+    "  Left, Right      sort by another column and show its history, or move sideways\n"
     "  r                reverse the order\n"
     "  o                keep the machine's own order\n"
     "  a                add up by CPU, core, node, socket or the whole machine\n"
@@ -102,7 +102,9 @@ static void add_trends(struct pmk_top *top, const struct pmk_result *result, str
                 const struct pmk_route *route = entry->cell->route;
                 for (enum pmk_direction way = PMK_READ; way < PMK_DIRECTIONS; way++) {
                     bool leads =
-                        route->is_total || area->entries.count <= 2 || entry == area->entries.items;
+                        route->is_total ||
+                        (!area->entries.items[area->entries.count - 1].cell->route->is_total &&
+                         entry == area->entries.items);
                     if (leads && entry->flows[way].rate && trends++ < MOST_TRENDS)
                         add_trend(top, &grid, entry->flows[way].rate,
                                   pmk_format(arena, "%s %s", route->name, pmk_direction_name(way)),
@@ -166,10 +168,12 @@ static void add_page(struct pmk_top *top, struct pmk_text *head, struct pmk_text
                       top->screen.columns);
         return;
     }
-    if (top->page == PMK_TOP_TOPDOWN || top->page == PMK_TOP_TRAFFIC)
-        add_rendering(top, &result, body);
-    else
+    if (pmk_top_is_board(top)) {
         pmk_board_draw(&result, &top->history, &top->board, &top->screen, head, body);
+    } else {
+        top->board.column = top->board.column < MOST_SHIFTS ? top->board.column : MOST_SHIFTS;
+        add_rendering(top, &result, body);
+    }
     PMK_EACH (note, result.query->resolver.notes) {
         pmk_text_add_char(body, '\n');
         add_paragraph(body, *note, top->screen.columns);
@@ -201,7 +205,7 @@ void pmk_top_draw(struct pmk_top *top)
 
     int line = 0, last = screen->lines - 1;
     for (const char *at = pmk_text_string(&head); *at;)
-        at = pmk_screen_line(screen, line++, at);
+        at = pmk_screen_line(screen, line++, 0, at);
     pmk_strings lines = {};
     for (const char *at = pmk_text_string(&body); *at; at += *at == '\n') {
         *pmk_push(scratch, &lines) = at;
@@ -209,15 +213,16 @@ void pmk_top_draw(struct pmk_top *top)
     }
     size_t room = last > line ? (size_t)(last - line) : 0;
     size_t hidden = lines.count > room ? lines.count - room : 0;
+    int shift = pmk_top_is_board(top) || top->help ? 0 : SHIFT * (int)top->board.column;
     top->scroll = top->scroll < hidden ? top->scroll : hidden;
     for (size_t i = top->scroll; i < lines.count && line < last; i++)
-        pmk_screen_line(screen, line++, lines.items[i]);
+        pmk_screen_line(screen, line++, shift, lines.items[i]);
     const char *more =
         hidden > top->scroll ? pmk_format(scratch, "%zu more below   ", hidden - top->scroll) : "";
     if (line <= last)
-        pmk_screen_line(screen, last,
+        pmk_screen_line(screen, last, 0,
                         pmk_format(scratch,
-                                   " %s\33[2m? help  q quit  Left/Right sort  a add up  p pause",
-                                   more));
+                                   " %s\33[2m? help  q quit  Left/Right %s  a add up  p pause",
+                                   more, pmk_top_is_board(top) ? "sort" : "move"));
     pmk_screen_show(screen);
 }

@@ -18,7 +18,7 @@ static bool ask(struct player *player, struct pmk_query *query, struct pmk_error
 {
     struct pmk_top *top = player->top;
     top->traffic = nullptr;
-    if (top->page == PMK_TOP_TOPDOWN || top->page == PMK_TOP_TRAFFIC)
+    if (!pmk_top_is_board(top))
         return pmk_top_ask(top, top->page, query, error);
     return pmk_recording_ask(player->recording, query, error) &&
            pmk_measure_ask(top->measure, query, error);

@@ -71,10 +71,10 @@ static attr_t with_code(const struct pmk_screen *screen, attr_t look, long code)
     return code == 1 ? look | A_BOLD : code == 2 ? look | A_DIM : code == 7 ? A_REVERSE : A_NORMAL;
 }
 
-const char *pmk_screen_line(struct pmk_screen *screen, int line, const char *text)
+const char *pmk_screen_line(struct pmk_screen *screen, int line, int skipped, const char *text)
 {
     attr_t look = A_NORMAL;
-    int room = curses.calls.wmove(screen->window, line, 0) == OK ? screen->columns : 0;
+    int room = curses.calls.wmove(screen->window, line, 0) == OK ? screen->columns + skipped : 0;
     while (*text && *text != '\n') {
         if (pmk_starts_with(text, "\33[")) {
             char *end;
@@ -87,7 +87,7 @@ const char *pmk_screen_line(struct pmk_screen *screen, int line, const char *tex
         bool drawable =
             length == 1 || (length && screen->unicode && mbtowc(&wide, text, length) > 0);
         room -= wcwidth(wide) > 0 ? wcwidth(wide) : 0;
-        if (room >= 0) {
+        if (room >= 0 && room < screen->columns) {
             curses.calls.wattrset(screen->window, (int)look);
             curses.calls.waddnstr(screen->window, drawable ? text : "?",
                                   drawable ? (int)length : 1);

@@ -30,9 +30,10 @@ struct pmk_screen {
 /* Brings `lines` and `columns` up to date, and empties the screen. */
 void pmk_screen_begin(struct pmk_screen *screen);
 
-/* Draws text up to its first newline, cut at the screen's edge, and returns what follows. The text
- * may have the colour codes of render/grid.h, and "\33[7m" for reverse video. */
-const char *pmk_screen_line(struct pmk_screen *screen, int line, const char *text);
+/* Draws text up to its first newline, less so many columns at its start and what passes the edge,
+ * and returns what follows. The text may have the colour codes of render/grid.h, and "\33[7m" for
+ * reverse video. */
+const char *pmk_screen_line(struct pmk_screen *screen, int line, int skipped, const char *text);
 
 void pmk_screen_show(struct pmk_screen *screen);
 

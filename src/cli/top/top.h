@@ -37,6 +37,12 @@ struct pmk_top {
     struct pmk_history history;
 };
 
+/* Whether the page is a sorted table, and not another command's output. */
+static inline bool pmk_top_is_board(const struct pmk_top *top)
+{
+    return top->page == PMK_TOP_CPUS || top->page == PMK_TOP_CGROUPS;
+}
+
 /* Forgets what was shown. */
 void pmk_top_turn_page(struct pmk_top *top);
 
