@@ -71,6 +71,7 @@ struct pmk_counters {
     struct pmk_read_cost cost;
     cpu_set_t *home, *away; /* the reader's own affinity, and room for another */
     size_t mask_size;
+    unsigned tours_at_home;
 };
 
 static inline const struct pmk_site *pmk_batch_site(const struct pmk_counters *counters,

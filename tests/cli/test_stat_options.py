@@ -133,3 +133,13 @@ def test_a_failing_pass_keeps_those_before_it(tmp_path):
     assert qualities == ["exact"] * 4 + ["unavailable"] * 6
     table = pmukit("stat", *words[:3], "true", machine=BROADWELL, multiplex=True)
     assert "pass 3 of 3" in table.stderr
+
+
+@pytest.mark.parametrize("option, moves", [("--affinity", True), ("--no-affinity", False),
+                                           ("--scale", True)])
+def test_a_large_machine_is_read_without_an_interrupt_for_each_event(option, moves):
+    told = pmukit("stat", "-a", "-vv", option, "-e", "cycles,instructions,cs,faults,cpu-clock",
+                  "true", machine=BROADWELL).stderr
+    counters, calls, across = map(int, re.findall(r"\d+", told.splitlines()[0]))
+    assert counters == 5 * 88 and calls <= 4 * 88 + 1
+    assert across == (0 if moves else pytest.approx(calls, abs=3))
