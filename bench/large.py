@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""`stat` on pretend machines of 400 and 4,000 CPUs: its growth, and what each interval's read costs."""
+"""`stat` on pretend machines of 400 and 4,000 CPUs: its growth, and the cost of its reads."""
 import re
 import subprocess
 import sys
@@ -19,8 +19,8 @@ def generate(folder: str, cpus: int) -> Path:
     """In a process of its own, since the tests' modules have the same names as the benchmarks'."""
     script = ("import generated, pathlib, sys; "
               "print(generated.large_machine(pathlib.Path(sys.argv[1]), int(sys.argv[2]), 4))")
-    return Path(subprocess.run([sys.executable, "-Bc", script, folder, str(cpus)], check=True,
-                               text=True, stdout=subprocess.PIPE, cwd=ROOT / "tests/cli").stdout.strip())
+    return Path(subprocess.check_output([sys.executable, "-Bc", script, folder, str(cpus)],
+                                        text=True, cwd=ROOT / "tests/cli").strip())
 
 
 def growth(name: str, small: Path, large: Path) -> None:

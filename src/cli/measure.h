@@ -161,7 +161,7 @@ enum pmk_option_sets : unsigned {
 
 /* A new query from the options and the view. Opens no counter; pmk_set_plan with measure->set
  * gives the plan that a run would use. */
-[[nodiscard]] bool pmk_measure_query(struct pmk_measure *measure, struct pmk_query **query,
+[[nodiscard]] bool pmk_measure_query(struct pmk_measure *measure, struct pmk_query **made,
                                      struct pmk_error *error);
 
 /* Adds what the options and the view ask for to a query made elsewhere, such as a recording's. */

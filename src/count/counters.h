@@ -29,7 +29,7 @@ struct pmk_counters;
 [[nodiscard]] bool pmk_counters_new(struct pmk_arena *arena, const struct pmk_plan *plan,
                                     struct pmk_resolver *resolver,
                                     const struct pmk_count_options *options,
-                                    struct pmk_counters **counters, struct pmk_error *error);
+                                    struct pmk_counters **made, struct pmk_error *error);
 
 /* Its address stays the same. Refusals, and an attached target's threads, are known once open. */
 const struct pmk_layout *pmk_counters_layout(const struct pmk_counters *counters);

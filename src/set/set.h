@@ -31,7 +31,7 @@ void pmk_query_aim(struct pmk_query *query, const struct pmk_target *target);
 
 /* Plans and lays out the counters; count/counters.h opens and reads them. Freed with the arena. */
 [[nodiscard]] bool pmk_set_new(struct pmk_arena *arena, struct pmk_query *query,
-                               const struct pmk_set_options *options, struct pmk_set **set,
+                               const struct pmk_set_options *options, struct pmk_set **made,
                                struct pmk_error *error);
 
 /* As pmk_evaluate. Call it only once the counters have been opened. */

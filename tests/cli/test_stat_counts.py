@@ -59,6 +59,11 @@ def test_user_and_kernel_add_up():
     assert stat("--all-kernel", "-e", "faults", WORK, "faults", 900).rows()[-1]["value"] < 100
 
 
+def test_more_events_than_one_group_can_hold():
+    rows = stat("-e", ",".join(["faults"] * 2500), WORK, "faults", 10).rows(name="faults")
+    assert len(rows) == 2500 and len({row["value"] for row in rows}) == 1 and rows[0]["value"] > 10
+
+
 def test_clocks():
     result = stat("-e", "task-clock,user_time,system_time,duration_time", WORK, "spin", 100)
     used = result.value("user_time") + result.value("system_time")
@@ -157,7 +162,8 @@ def test_child_processes_have_rows_and_their_descriptors_are_given_back():
 
 
 def test_threads_in_intervals_are_shown_while_they_run():
-    with Controlled("--per-thread", "-I", 5, "-e", CALLS, WORK, "threads", 2, "wait", 0) as counting:
+    work = [WORK, "threads", 2, "wait", 0]
+    with Controlled("--per-thread", "-I", 5, "-e", CALLS, *work) as counting:
         counting.line()
         until(lambda: len(counting.so_far().rows(name=CALLS)) > 12)
         counting.go()
@@ -240,7 +246,8 @@ def test_cgroups(cgroups):
     first, second, work = cgroups
 
     def counts(*options):
-        return [(row["cgroup"], row["value"]) for row in stat("-a", *options, *work).rows(name=CALLS)]
+        rows = stat("-a", *options, *work).rows(name=CALLS)
+        return [(row["cgroup"], row["value"]) for row in rows]
 
     both = [(first, 10), (second, 200)]
     assert counts("-e", f"{CALLS},{CALLS}", "-G", f"{first},{second}") == both

@@ -15,6 +15,7 @@ JSON = ["stat", "--format", "json"]
     ("--per-sockt", "--per-socket"), ("-x, -j", "only one of"), ("-j --format csv", "only one of"),
     ("--format xml", "'xml'"), ("--all-user --all-kernel", "exclude each other"),
     ("-o /dev/null --log-fd 1", "exclude each other"), ("--log-fd 77", "77"),
+    ("--log-fd 3", "descriptor 3"),
     ("--interval-count 3", "needs -I"), ("-I 1.5", "'1.5'"), ("-r -1", "'-1'"), ("-D -2", "'-2'"),
     ("--table", "needs -r"), ("--td-level 2", "needs --topdown"), ("--per-core", "give -a"),
     ("-A", "give -a"), ("-a --per-core --per-socket", "only one of"), ("-a --per-cache=L9", "L9"),
@@ -44,7 +45,8 @@ def test_a_process_that_does_not_exist():
 
 
 @pytest.mark.parametrize("options", [
-    "-ddd", "-n", "-S", "-B", "--no-big-num", "--scale", "--no-scale", "-v", "--json", "-r2 --table",
+    "-ddd", "-n", "-S", "-B", "--no-big-num", "--scale", "--no-scale", "-v", "--json",
+    "-r2 --table", "--pmu-filter software",
     "--metric-no-group --metric-no-merge --metric-no-threshold", "--hybrid-merge", "--no-merge",
     "--metric-only -r2", "--metric-only --per-thread", "-I100 --interval-clear", "--all-user",
     "-x, -I100 --summary --no-csv-summary", "--hide-zero-events", "--bpf-attr-map x",

@@ -46,12 +46,12 @@ FAMILY = "sh -c 'sleep 600 & echo $!; wait' & echo $!; wait"
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGINT])
 def test_a_signal_reaches_the_whole_workload_and_the_counts_are_shown(number):
-    script = FAMILY.replace("sleep", "env --default-signal sleep")
-    with Process(stat_words(*CLOCK, "sh", "-c", script)) as counting:
+    with Process(stat_words(*CLOCK, "sh", "-c", FAMILY)) as counting:
         family = [int(counting.line()), int(counting.line())]
         until(lambda: any(Path(f"/proc/{pid}/comm").read_text() == "sleep\n" for pid in family))
         counting.child.send_signal(number)
-        assert clock_rows(counting.finish(128 + number))[0]["value"] > 0
+        result = counting.finish(128 + number)
+        assert clock_rows(result)[0]["value"] > 0 and "was killed" not in result.stderr
         assert not any(map(state_of, family))
 
 
@@ -73,6 +73,17 @@ def test_a_workload_that_will_not_end_is_killed_at_the_next_signal():
         pid = int(counting.line())
         until(lambda: counting.child.terminate() or counting.child.poll() is not None)
         assert "was killed" in counting.finish(137).stderr and not state_of(pid)
+
+
+def test_no_workload_is_started_after_a_signal(tmp_path):
+    os.mkfifo(tmp_path / "output")  # opening it holds pmukit up, just before the start
+    with Process(stat_words(*CLOCK, "-o", "output", "touch", "ran"), cwd=tmp_path) as counting:
+        until(lambda: "perf_event" in run(["ls", "-l", f"/proc/{counting.pid}/fd"],
+                                          status=None).stdout)
+        counting.child.terminate()
+        assert not (tmp_path / "output").read_text()
+        counting.finish(143)
+    assert not (tmp_path / "ran").exists()
 
 
 def test_a_signal_that_was_ignored_stays_so():
@@ -185,8 +196,8 @@ def test_an_hours_worth_of_intervals_takes_no_more_memory():
         status = Path(f"/proc/{counting.pid}/status").read_text().split()
         return int(status[status.index("RssAnon:") + 1])
 
-    words = stat_words("-x,", "-o", "-", "-I", 1, "--summary", "-e", "task-clock,faults", "--define",
-                       "rate = faults / duration_time", "sleep", 600)
+    words = stat_words("-x,", "-o", "-", "-I", 1, "--summary", "-e", "task-clock,faults",
+                       "--define", "rate = faults / duration_time", "sleep", 600)
     with Process(words) as counting:
         early = memory_after(100)
         assert memory_after(3600) == early

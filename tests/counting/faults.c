@@ -26,8 +26,9 @@ static long chosen, calls, blocks;
 [[gnu::constructor]] static void begin(void)
 {
     const char *fault = getenv("FAULT");
-    if (fault && sscanf(fault, "%15s %ld", kind, &chosen) == 2)
-        unsetenv("LD_PRELOAD");
+    if (fault && sscanf(fault, "%15s", kind) == 1)
+        chosen = strtol(fault + strlen(kind), nullptr, 10);
+    unsetenv("LD_PRELOAD");
 }
 
 [[gnu::destructor]] static void end(void)

@@ -9,7 +9,7 @@ bool pmk_session_is_ended_by(struct pmk_session *session, struct pmk_signal sign
     if (!pmk_signal_is_fatal(signal.number))
         return false;
     /* A batch system warns a job with such a signal. If the workload dies of it, the run ends. */
-    if (session->workload.id && !pmk_signal_asks_to_end(signal.number)) {
+    if (session->workload.id && !session->workload.held && !pmk_signal_asks_to_end(signal.number)) {
         kill(session->workload.id, signal.number);
         session->passed_on = signal.number;
         return false;
@@ -29,6 +29,8 @@ void pmk_session_end_workload(struct pmk_session *session, struct pmk_signal sig
             session->measure->stop = session->cut_short = true;
         return;
     }
+    if (signal.from_terminal)
+        pmk_measure_progress(session->measure, "waiting for the command; Ctrl-C again kills it");
     if (!pmk_workload_end(workload, signal.number ? signal : (struct pmk_signal){SIGTERM}))
         pmk_session_note(session, "%s did not end when asked to, and was killed.",
                          workload->command[0]);

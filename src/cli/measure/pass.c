@@ -59,7 +59,7 @@ static bool deliver(struct pass *pass, struct pmk_sample *sample, struct pmk_err
     if (!pass->ever_paused && pass->times.target->kind == PMK_TARGET_COMMAND)
         pmk_coverage_check(&pass->coverage, session->set->layout, pass->number, sample);
     pmk_sample_add(session->arena, &session->total, sample);
-    session->counted = true;
+    session->counted = session->has_counted = true;
     if (pass->measure->output.verbose > 1) {
         PMK_SCRATCH(scratch, pass->arena);
         struct pmk_read_cost cost = pmk_counters_cost(pass->counters);
@@ -250,11 +250,10 @@ static bool make_timer(struct pmk_session *session, struct pmk_error *error)
     return true;
 }
 
-static bool start(struct pass *pass, struct pmk_error *error)
+static bool get_ready(struct pass *pass, struct pmk_error *error)
 {
     struct pmk_session *session = pass->session;
     struct pmk_measure *measure = pass->measure;
-    const struct pmk_when_options *when = &measure->when;
     struct pmk_workload *workload = &session->workload;
     *workload = (struct pmk_workload){pass->arena, measure->signals, measure->command,
                                       pmk_regions_offer(session, pass->number)};
@@ -263,10 +262,16 @@ static bool start(struct pass *pass, struct pmk_error *error)
     if (pmk_counters_need_command(pass->counters) && !pmk_workload_hold(workload, error))
         return false;
     pmk_session_follow(session);
-    if (!pmk_counters_open(pass->counters, pass->number, workload->id, error) ||
-        !pmk_session_begin(session, error))
-        return false;
+    return pmk_counters_open(pass->counters, pass->number, workload->id, error) &&
+           pmk_session_begin(session, error);
+}
 
+static bool start(struct pass *pass, struct pmk_error *error)
+{
+    struct pmk_session *session = pass->session;
+    struct pmk_measure *measure = pass->measure;
+    const struct pmk_when_options *when = &measure->when;
+    struct pmk_workload *workload = &session->workload;
     pass->times = (struct pmk_timekeeper){&measure->set.count.target, workload,
                                           asks_for_cpu_times(session->set->query)};
     pmk_timekeeper_mark(&pass->times, false);
@@ -319,7 +324,9 @@ bool pmk_session_count(struct pmk_session *session, size_t number, struct pmk_er
     PMK_SCRATCH(scratch, session->arena);
     struct pass pass = {session, session->measure,   session->set->counters, scratch,
                         number,  .next_look = NEVER, .timer_set_for = NEVER, .target_fd = -1};
-    bool well = start(&pass, error) && count(&pass, error);
+    bool well = get_ready(&pass, error);
+    if (well && !(session->measure->command && pmk_session_must_stop(session)))
+        well = start(&pass, error) && count(&pass, error);
     pmk_workload_abandon(&session->workload);
     pmk_counters_end_run(pass.counters);
     if (pass.target_fd >= 0)

@@ -178,6 +178,8 @@ static bool run_pass(struct series *series, size_t pass, struct pmk_error *error
     struct pmk_measure *measure = session->measure;
     session->counted = session->cut_short = false;
     session->status = 0;
+    if (measure->when.pre && pmk_session_must_stop(session))
+        return true;
     show_progress(series, pass);
     if (!pmk_session_run_hook(session, "--pre", measure->when.pre, error))
         return false;
@@ -207,8 +209,7 @@ static size_t run_passes(struct series *series, struct outcome *outcome)
     struct pmk_session *session = series->session;
     size_t passes = session->set->plan.pass_count, done = 0;
     clear_sample(&session->total);
-    while (done < passes && outcome->well && !series->broken &&
-           !((done || session->run) && pmk_session_must_stop(session))) {
+    while (done < passes && outcome->well && !series->broken && !session->measure->stop) {
         if (done)
             copy_sample(session->arena, &series->before_pass, &session->total);
         outcome->well = run_pass(series, done, outcome->first);
@@ -333,15 +334,14 @@ bool pmk_measure_run(struct pmk_measure *measure, struct pmk_query *query, struc
         (struct pmk_session){.arena = arena, .measure = measure, .timer = -1, .tracer_fd = -1};
     pmk_arena_defer(arena, pmk_workload_abandon, &session->workload);
     pmk_arena_defer(arena, pmk_session_unfollow, session);
-    bool has_run = measure->signals != nullptr;
     struct outcome outcome = {prepare(session, query, error), error};
-    if (outcome.well && !(has_run && pmk_session_must_stop(session)))
+    if (outcome.well)
         run_series(session, &outcome);
     if (!outcome.well && !session->begun && error->code == EINVAL && !measure->cli->status)
         measure->cli->status = PMK_EXIT_USAGE;
 
     pmk_measure_progress(measure, nullptr);
-    if (session->begun && (outcome.well || session->total.readings.count) &&
+    if (session->has_counted &&
         !pmk_measure_show_end(measure, query, error_of(&outcome)))
         outcome.well = false;
     for (size_t i = 0; i < session->observers_begun; i++) {

@@ -16,7 +16,7 @@ struct pmk_session {
     int timer;                    /* -1 until it is needed */
     int tracer, tracer_fd;        /* the descriptor is -1 unless new threads are followed */
     size_t observers_begun;
-    bool begun;
+    bool begun, has_counted;
     int passed_on; /* the last signal that was left to the workload to act on */
 
     uint32_t run;
@@ -40,7 +40,7 @@ struct pmk_session {
                                              struct pmk_error *error);
 
 /* pass.c: opens the pass's counters, runs the workload, and counts until there is cause to end. */
-[[nodiscard]] bool pmk_session_count(struct pmk_session *session, size_t pass,
+[[nodiscard]] bool pmk_session_count(struct pmk_session *session, size_t number,
                                      struct pmk_error *error);
 
 /* interruption.c. Acts on a signal that would have ended pmukit: true if the run must end. */
@@ -58,7 +58,7 @@ bool pmk_session_must_stop(struct pmk_session *session);
 
 /* threads.c. Under --per-thread, begins to follow the target's new threads if that is allowed. */
 void pmk_session_follow(struct pmk_session *session);
-void pmk_session_unfollow(void *session);
+void pmk_session_unfollow(void *context);
 
 /* Acts on what the tracer has announced. Does not wait. */
 [[nodiscard]] bool pmk_session_take_news(struct pmk_session *session, struct pmk_error *error);

@@ -23,7 +23,7 @@ struct pmk_signal {
     bool from_terminal; /* so the whole foreground process group has it */
 };
 
-[[nodiscard]] bool pmk_signals_hold(struct pmk_arena *arena, struct pmk_signals **signals,
+[[nodiscard]] bool pmk_signals_hold(struct pmk_arena *arena, struct pmk_signals **made,
                                     struct pmk_error *error);
 
 /* Does not wait. */

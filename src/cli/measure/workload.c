@@ -220,6 +220,12 @@ bool pmk_workload_end(struct pmk_workload *workload, struct pmk_signal signal)
 
     uint64_t began = pmk_now();
     while (tell_the_rest(&ending, signal)) {
+        /* A shell starts its background jobs with SIGINT and SIGQUIT ignored. */
+        if (!workload->id && (signal.number == SIGINT || signal.number == SIGQUIT)) {
+            signal = (struct pmk_signal){SIGTERM};
+            ending.told.count = 0;
+            began = pmk_now();
+        }
         bool again = is_told_again(workload->signals);
         uint64_t waited = pmk_now() - began;
         /* At a terminal the user can say when to give up. */

@@ -33,6 +33,6 @@ bool pmk_workload_reap(struct pmk_workload *workload);
 bool pmk_workload_end(struct pmk_workload *workload, struct pmk_signal signal);
 
 /* For when pmukit cannot go on; allocates nothing. */
-void pmk_workload_abandon(void *workload);
+void pmk_workload_abandon(void *context);
 
 enum { PMK_GRACE_SECONDS = 5, PMK_STATUS_OF_SIGNALS = 128 };
