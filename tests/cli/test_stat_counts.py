@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from counting import CALLS, CPUS, WORK, Controlled, Process, needs_root, stat, state_of, until
+from harness import pmukit
 
 pytestmark = needs_root
 
@@ -214,6 +215,19 @@ def test_threads_that_cannot_be_followed_are_said_to_be_shared():
     assert "includes the threads" in second.stderr and second.row("cs")
 
 
+def test_idle_threads_of_the_machine_are_left_out_as_in_perf():
+    with Process([WORK, "wait", 0]) as idle:
+        idle.line()
+        until(lambda: state_of(idle.pid) == "S")
+        shown = stat("-x,", "--per-thread", "-a", "-e", "cs", "sleep", 0.01).stderr
+    assert "pmukit-" in shown and f"work-{idle.pid}," not in shown
+
+
+def test_every_thread_has_its_metrics():
+    result = stat("--per-thread", "--define", "twice = 2 * faults", WORK, "threads", 2)
+    assert by_thread(result, "twice")["late-2"] == pytest.approx(400, abs=40)
+
+
 def test_every_thread_of_the_machine():
     with Process([WORK, "wait", 0, "calls", 77, "wait", 0]) as target:
         target.line()
@@ -255,3 +269,10 @@ def test_cgroups(cgroups):
     assert counts("-e", f"{CALLS},{CALLS}", "-G", second) == [(second, 200)] * 2
     assert counts("-e", CALLS, "--for-each-cgroup", f"{first},{second}") == both
     assert counts("-e", CALLS, "--for-each-cgroup", first[:-1] + "[ab]") == both
+
+
+def test_a_recording_keeps_each_thread(tmp_path):
+    live = stat("--per-thread", "--record", tmp_path / "kept", "-e", CALLS, WORK, "threads", 3)
+    again = pmukit("report", "--per-thread", "--format", "json", tmp_path / "kept")
+    assert by_thread(again) == by_thread(live) == {"work": 0, "late-1": 100, "late-2": 200,
+                                                   "late-3": 300}

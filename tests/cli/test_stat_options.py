@@ -145,3 +145,11 @@ def test_a_large_machine_is_read_without_an_interrupt_for_each_event(option, mov
     counters, calls, across = map(int, re.findall(r"\d+", told.splitlines()[0]))
     assert counters == 5 * 88 and calls <= 4 * 88 + 1
     assert across == (0 if moves else pytest.approx(calls, abs=3))
+
+
+def test_the_summary_of_a_level_is_its_last_reading():
+    event = "msr/cpu_thermal_margin/"
+    result = pmukit(*JSON, "-C", 0, "-e", event, "-I", 5, "--interval-count", 3, "--summary",
+                    machine=BROADWELL)
+    *parts, total = (row["value"] for row in result.rows(name=event))
+    assert len(parts) == 3 and total == parts[-1] > 0
