@@ -119,10 +119,14 @@ values change. Changes of wording are only counted.
 # CONVERT
 
 Writes Intel's or Arm's own files as a tree laid out like the kernel's, in
-ASCII, sorted, and with the same bytes every time.
+ASCII, sorted, and with the same bytes every time. _SOURCE_ is a checkout of
+Intel's perfmon repository or a model's folder in it, or a checkout, a folder or
+a file of Arm's telemetry data. _OUT_ must be new or empty, or have been written
+by this command; then the models converted now are replaced, and the others
+stay. Its _source.json_ has the versions.
 
 *-m*, *--model* _NAME_,...
-	Convert only these models.
+	Convert only these models, such as *broadwellx*, *BDX* or *neoverse-v2*.
 
 *-k*, *--keep-going*
 	Write the tree even if an entry or a file has to be left out.

@@ -33,7 +33,8 @@ bool pmk_resolve_breakpoint(const struct pmk_request *request, pmk_events *event
     if (!pmk_parse_unsigned(address, &encoding.config[1]))
         return pmk_fault(request->fault, at, EINVAL, "'%.80s' is not an address such as 0x1000",
                          address);
-    if (!read_access(rest ?: "rw", &encoding.breakpoint_type))
+    encoding.breakpoint_type = rest ? 0 : HW_BREAKPOINT_RW;
+    if (rest && !read_access(rest, &encoding.breakpoint_type))
         return pmk_fault(request->fault, at + (rest - address), EINVAL,
                          "a breakpoint's access is r, w, rw or x, not '%.80s'", rest);
     /* x86 wants the size of a pointer for an instruction; the others want an instruction's. */

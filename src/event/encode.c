@@ -164,8 +164,8 @@ bool pmk_meaning_find(const struct pmk_pmu *pmu, const char *name, pmk_event_def
                       struct pmk_meaning *meaning)
 {
     *meaning = (struct pmk_meaning){};
-    PMK_EACH (each, defs) {
-        const struct pmk_event_def *def = *each, *best = meaning->def;
+    for (size_t i = 0; i < defs.count; i++) {
+        const struct pmk_event_def *def = defs.items[i], *best = meaning->def;
         if (pmk_event_def_applies(def, pmu) &&
             (!best || def->origin->layer > best->origin->layer ||
              (def->origin->layer == best->origin->layer && def->pmu)))

@@ -211,7 +211,7 @@ static double read_tsc_hertz(struct pmk_machine *machine)
     uint64_t kilohertz;
     if (pmk_parse_unsigned(pmk_machine_read(machine, PMK_TSC_FILE), &kilohertz))
         return 1e3 * (double)kilohertz;
-    const char *unit, *rated = strstr(pmk_machine_cpu_info(machine, "model name") ?: "", "@ ");
+    const char *unit = "", *rated = strstr(pmk_machine_cpu_info(machine, "model name") ?: "", "@ ");
     double gigahertz = rated ? pmk_read_double(rated + 2, &unit) : 0;
     if (gigahertz > 0 && gigahertz < 1e3 && pmk_starts_with(unit, "GHz"))
         return 1e6 * (double)(uint64_t)(gigahertz * 1e3 + 0.5);

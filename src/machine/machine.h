@@ -26,13 +26,13 @@ bool pmk_machine_is_live(const struct pmk_machine *machine);
 
 /* The file at an absolute path, without its last newline. Null if it cannot be read. */
 [[gnu::format(printf, 2, 3)]] const char *pmk_machine_read(struct pmk_machine *machine,
-                                                           const char *path, ...);
+                                                           const char *format, ...);
 
 /* The names in a directory, in the order of pmk_compare_names. */
 [[gnu::format(printf, 2, 3)]] pmk_strings pmk_machine_list(struct pmk_machine *machine,
-                                                           const char *path, ...);
+                                                           const char *format, ...);
 
-[[gnu::format(printf, 2, 3)]] bool pmk_machine_has(struct pmk_machine *machine, const char *path,
+[[gnu::format(printf, 2, 3)]] bool pmk_machine_has(struct pmk_machine *machine, const char *format,
                                                    ...);
 
 /* Adds the machine in the .machine format, with no host name, user name or serial number. */

@@ -93,8 +93,10 @@ static bool find_node_rank(const struct pmk_pmu *pmu, struct pmk_arena *scratch,
         if (!pmk_equal(words.items[1], "even"))
             return unit < words.count - 1 && pmk_parse_unsigned(words.items[unit + 1], rank);
         size_t units = pmk_machine_match_pmus(pmu->machine, pmu->family).count;
+        if (!units || !nodes || units % nodes)
+            return false;
         *rank = unit * nodes / units;
-        return units % nodes == 0;
+        return true;
     }
     return false;
 }

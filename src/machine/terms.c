@@ -27,8 +27,11 @@ bool pmk_field_parse(const char *format, struct pmk_field *field)
         if (!read_bit(&at, &first))
             return false;
         last = first;
-        if (*at == '-' && (at++, !read_bit(&at, &last) || last < first))
-            return false;
+        if (*at == '-') {
+            at++;
+            if (!read_bit(&at, &last) || last < first)
+                return false;
+        }
         field->mask |= UINT64_MAX >> (63 - last) & UINT64_MAX << first;
     } while (*at == ',');
     return !*at;

@@ -1,11 +1,11 @@
-"""Evaluates the metrics of a folder in perf's format on made-up counts, with no help from pmukit."""
+"""Evaluates the metrics of a folder in perf's format on made-up counts, without pmukit."""
 import json
 import math
 import random
 import re
 
 TOKEN = re.compile(r"(?P<number>(?:\d+\.?\d*|\.\d+)(?:e-?\d+)?)|(?P<literal>#\w+)"
-                   r"|(?P<name>[A-Za-z_](?:[\w.:@=]|\\[-,=])*)")
+                   r"|(?P<name>[A-Za-z_](?:[\w.:@]|\\[-,=])*)")
 WORDS = {"if", "else", "min", "max", "d_ratio", "source_count"}
 SAME_EVENT = {"slots": "topdown.slots", "tsc": "msr/tsc", "event=0x0": "unc_c_clockticks"}
 
@@ -30,10 +30,8 @@ def canonical(event):
     name, *rest = terms.lower().split(",")
     if pmu == "msr":
         name, rest = f"msr/{name}", []
-    if pmu.lower().startswith("unc_"):
-        name, rest = pmu.lower(), [name, *rest]
     values = sorted((key, int(value or "1", 0))
-                    for key, _, value in (term.partition("=") for term in rest if term[:4] != "cpu="))
+                    for key, _, value in (term.partition("=") for term in rest))
     return f"{SAME_EVENT.get(name, name)} {values} {letters} {pmu.endswith('_0')}"
 
 

@@ -1,5 +1,6 @@
-"""`catalog convert` on made-up sources, with the forms that only some of the vendors' models have."""
+"""`catalog convert` on made-up sources, with forms that only some vendors' models have."""
 import json
+import random
 
 import pytest
 
@@ -239,3 +240,31 @@ def test_arm_cores_and_their_revisions(tmp_path):
     assert got["low"]["MetricGroup"] == "TopdownL2;top_group"
     assert "2 events and 2 metrics" in pmukit(
         "catalog", "build", folder / "made-up/made-up.json", "-o", tmp_path / "catalog").stderr
+
+
+def places_in(value):
+    """Each list or object inside a JSON value, with each of its keys."""
+    keys = value if isinstance(value, dict) else range(len(value)) if type(value) is list else []
+    for key in keys:
+        yield value, key
+        yield from places_in(value[key])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_values_of_the_wrong_kind_are_converted_or_named(seed, tmp_path):
+    threshold = {"Formula": "a > 1", "ThresholdMetrics": [{"Alias": "a", "Value": "metric_T"}]}
+    intel = perfmon(tmp_path, uncore=[event("U_RDCAS", Unit="iMC", CounterType="FREERUN")], metrics=[
+        metric("T", "100 * (a / b / k)", "A:c1", "UNC_CHA_X", constants=["CHAS_PER_SOCKET"],
+               Category="TMA", UnitOfMeasure="percent", Threshold=threshold, MetricGroup="G")])
+    write(tmp_path / "arm/core.json", arm_core("0"))
+    chance = random.Random(seed)
+    for path in [*sorted(intel.glob("OLD/*/*.json")), tmp_path / "arm/core.json"] * 8:
+        sound = path.read_text()
+        content = json.loads(sound)
+        for holder, key in chance.sample(list(places_in(content)), 3):
+            holder[key] = chance.choice([None, -1, 1.5, "", ":", "x[0] >=", "é", [], [[]], {}])
+        write(path, content)
+        source = path.parent if path.name == "core.json" else intel
+        result = pmukit("catalog", "convert", "-k", source, tmp_path / "out", status=None)
+        assert result.status == 0 or (result.status == 1 and str(source) in result.stderr)
+        path.write_text(sound)

@@ -1,4 +1,4 @@
-"""Every event of Intel and AMD models besides the recorded ones, against an encoder written here."""
+"""Every event of Intel and AMD models besides the recorded ones, against a second encoder."""
 import pytest
 
 from formulas import named
