@@ -47,7 +47,7 @@ bool pmk_file_read_text(struct pmk_arena *arena, const char *path, size_t limit,
     if (to) {
         for (const char *from = to; *from; from++)
             if (from[0] != '\r' || from[1] != '\n')
-                *to++ = *from;
+                *to++ = *from == '\r' ? '\n' : *from;
         *to = '\0';
     }
     *text = start;

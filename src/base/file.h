@@ -8,7 +8,7 @@
                                  struct pmk_error *error);
 
 /* As pmk_file_read, for a file that people edit: gives a string without a byte order mark, with
- * CRLF as LF. A file with a zero byte, such as UTF-16, is refused. */
+ * CRLF and CR as LF. A file with a zero byte, such as UTF-16, is refused. */
 [[nodiscard]] bool pmk_file_read_text(struct pmk_arena *arena, const char *path, size_t limit,
                                       char **text, struct pmk_error *error);
 

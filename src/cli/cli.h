@@ -18,8 +18,8 @@ struct pmk_cli {
     PMK_LIST(struct pmk_given {
         const struct pmk_option *option;
         const char *value;
-    }) given; /* the options parsed so far, in order */
-    bool interrupted;    /* by Ctrl-C at the terminal */
+    }) given;         /* the options parsed so far, in order */
+    bool interrupted; /* by Ctrl-C at the terminal */
 };
 
 /* The file src/cli/commands/NAME.c defines one of these as pmk_command_NAME. */

@@ -94,8 +94,8 @@ struct pmk_where_options {
 struct pmk_when_options {
     long interval, interval_count, timeout;
     long checkpoint; /* with no interval: how often observers get the counts since the last */
-    long delay;  /* -1: until told by --control */
-    long repeat; /* 1 unless given; 0 is for ever */
+    long delay;      /* -1: until told by --control */
+    long repeat;     /* 1 unless given; 0 is for ever */
     bool summary, sync;
     const char *control, *pre, *post;
 };

@@ -26,6 +26,17 @@ static size_t add_all(struct pmk_query *query, pmk_metric_defs defs, struct pmk_
     return count;
 }
 
+void pmk_metrics_offer_names(struct pmk_resolver *resolver, struct pmk_suggester *suggester)
+{
+    pmk_metric_defs defs = pmk_definitions_metrics(resolver->definitions, nullptr);
+    PMK_EACH (def, defs) {
+        pmk_suggester_offer(suggester, (*def)->name);
+        pmk_strings groups = pmk_split(resolver->arena, (*def)->groups, ";");
+        PMK_EACH (group, groups)
+            pmk_suggester_offer(suggester, *group);
+    }
+}
+
 static bool refuse_unknown(struct pmk_query *query, const char *name, struct pmk_error *error)
 {
     struct pmk_resolver *resolver = &query->resolver;
@@ -35,13 +46,7 @@ static bool refuse_unknown(struct pmk_query *query, const char *name, struct pmk
     if (pmk_events_try(resolver, name, nullptr, &events, error))
         return pmk_fail(error, ENOENT, "'%s' is an event, not a metric: count it with -e", name);
     struct pmk_suggester suggester = {.typed = name};
-    pmk_metric_defs defs = pmk_definitions_metrics(resolver->definitions, nullptr);
-    PMK_EACH (def, defs) {
-        pmk_suggester_offer(&suggester, (*def)->name);
-        pmk_strings groups = pmk_split(resolver->arena, (*def)->groups, ";");
-        PMK_EACH (group, groups)
-            pmk_suggester_offer(&suggester, *group);
-    }
+    pmk_metrics_offer_names(resolver, &suggester);
     const char *advice = pmk_definitions_advice(resolver->definitions);
     return pmk_fail(error, ENOENT, "no metric or group '%.200s' on this machine%s%s %s", name,
                     pmk_suggester_hint(resolver->arena, &suggester), suggester.count ? "" : ".",

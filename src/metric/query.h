@@ -11,7 +11,7 @@ struct pmk_query {
     bool merge_hybrid; /* --hybrid-merge: a generic formula gives one value for all kinds of core */
     bool thresholds;   /* also count what the metrics' thresholds need */
     bool all_user, all_kernel;
-    bool closed; /* as in a recording: a metric that needs another event is unavailable */
+    bool closed;      /* as in a recording: a metric that needs another event is unavailable */
     bool takes_twins; /* then another spelling will do, as cycles for CPU_CLK_UNHALTED.THREAD */
 
     pmk_events events; /* an event that several metrics use is here once */
@@ -34,6 +34,9 @@ struct pmk_query {
  * whose events this machine lacks is added as unavailable. */
 [[nodiscard]] bool pmk_query_add_metrics(struct pmk_query *query, const char *list,
                                          struct pmk_error *error);
+
+/* Offers the name of every metric and group. */
+void pmk_metrics_offer_names(struct pmk_resolver *resolver, struct pmk_suggester *suggester);
 
 /* Adds one definition as a shown metric, even if it has been added before under that name. */
 [[nodiscard]] bool pmk_query_add_metric(struct pmk_query *query, const struct pmk_metric_def *def,

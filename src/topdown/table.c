@@ -3,6 +3,7 @@
 #include "base/strings.h"
 #include "render/remarks.h"
 #include "render/times.h"
+#include "render/wrap.h"
 #include "topdown/show.h"
 
 enum { BAR_WIDTH = 20, TEXT_WIDTH = 96 };
@@ -81,18 +82,7 @@ static void add_node(struct table *table, const struct pmk_topdown_tree *tree,
 static void add_paragraph(const struct table *table, const char *paragraph, struct pmk_text *out)
 {
     unsigned columns = table->style.columns;
-    size_t width = !columns ? SIZE_MAX : columns < TEXT_WIDTH ? columns - 1 : TEXT_WIDTH;
-    size_t start = out->length;
-    pmk_strings words = pmk_split(table->scratch, paragraph, " ");
-    PMK_EACH (word, words) {
-        if (out->length > start && out->length - start + 1 + strlen(*word) > width) {
-            pmk_text_add_char(out, '\n');
-            start = out->length;
-        }
-        pmk_text_add_char(out, ' ');
-        pmk_text_add_printable(out, *word);
-    }
-    pmk_text_add_char(out, '\n');
+    pmk_text_add_paragraph(out, paragraph, columns <= TEXT_WIDTH ? columns : TEXT_WIDTH + 1, 1);
 }
 
 static void add_step(const char *purpose, const char *command, struct pmk_text *out)

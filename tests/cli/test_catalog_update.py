@@ -146,7 +146,8 @@ def test_by_default_the_distributions_package(tmp_path):
     tree = linux(tmp_path / "packed/linux-source-9.5", 5)
     write_files(tree, {"COPYING": "", "LICENSES/preferred/GPL-2.0": ""})
     root = write_files(tmp_path / "root", {"DEBIAN/control": (
-        "Package: linux-source-9.5\nVersion: 1\nArchitecture: all\nMaintainer: -\nDescription: -\n")})
+        "Package: linux-source-9.5\nVersion: 1\nArchitecture: all\nMaintainer: -\n"
+        "Description: -\n")})
     shutil.make_archive(str(root / "usr/src" / tree.name), "xztar", tree.parent, tree.name)
     run(["dpkg-deb", "--build", root, tmp_path / "linux-source-9.5_1.deb"])
     mocks = write_files(tmp_path / "bin", {

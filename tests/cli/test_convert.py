@@ -253,7 +253,8 @@ def places_in(value):
 @pytest.mark.parametrize("seed", range(4))
 def test_values_of_the_wrong_kind_are_converted_or_named(seed, tmp_path):
     threshold = {"Formula": "a > 1", "ThresholdMetrics": [{"Alias": "a", "Value": "metric_T"}]}
-    intel = perfmon(tmp_path, uncore=[event("U_RDCAS", Unit="iMC", CounterType="FREERUN")], metrics=[
+    uncore = [event("U_RDCAS", Unit="iMC", CounterType="FREERUN")]
+    intel = perfmon(tmp_path, uncore=uncore, metrics=[
         metric("T", "100 * (a / b / k)", "A:c1", "UNC_CHA_X", constants=["CHAS_PER_SOCKET"],
                Category="TMA", UnitOfMeasure="percent", Threshold=threshold, MetricGroup="G")])
     write(tmp_path / "arm/core.json", arm_core("0"))

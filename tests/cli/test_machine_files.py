@@ -31,6 +31,7 @@ def test_a_snapshot_plans_as_the_machine_does(name, tmp_path):
 
 
 @pytest.mark.parametrize("change", [
+    lambda text: text.replace("\n", "\r"),
     lambda text: text.replace("\n", "\r\n"), lambda text: "\ufeff" + text,
     lambda text: text.replace("\t", "    "), lambda text: text.replace("\n", " \n\n").rstrip(),
     lambda text: "\n".join(reversed(text.splitlines()))],

@@ -73,7 +73,8 @@ static bool choose_descriptor(struct pmk_measure *measure, struct pmk_error *err
     if (options->fd >= 0) {
         /* One that closes on exec was not inherited: it is pmukit's own. */
         int flags = fcntl((int)options->fd, F_GETFL);
-        if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY || fcntl((int)options->fd, F_GETFD) & FD_CLOEXEC)
+        if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY ||
+            fcntl((int)options->fd, F_GETFD) & FD_CLOEXEC)
             return pmk_fail_usage(measure->cli, error,
                                   "--log-fd: descriptor %ld is not open for writing", options->fd);
         out->fd = (int)options->fd;

@@ -341,8 +341,7 @@ bool pmk_measure_run(struct pmk_measure *measure, struct pmk_query *query, struc
         measure->cli->status = PMK_EXIT_USAGE;
 
     pmk_measure_progress(measure, nullptr);
-    if (session->has_counted &&
-        !pmk_measure_show_end(measure, query, error_of(&outcome)))
+    if (session->has_counted && !pmk_measure_show_end(measure, query, error_of(&outcome)))
         outcome.well = false;
     for (size_t i = 0; i < session->observers_begun; i++) {
         struct pmk_observer *observer = measure->observers.items[i];

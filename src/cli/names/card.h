@@ -84,9 +84,6 @@ struct pmk_page {
     bool colour;
 };
 
-/* Adds the words, made printable, and breaks lines between them. The page's present line and
- * every later one begin at `indent`. */
-void pmk_page_add_wrapped(const struct pmk_page *page, const char *words, size_t indent);
 void pmk_page_add_bold(const struct pmk_page *page, const char *words);
 
 /* Every fact of the card, for people. */

@@ -2,6 +2,7 @@
 #include "base/escape.h"
 #include "base/strings.h"
 #include "cli/names/card.h"
+#include "render/wrap.h"
 
 static struct pmk_cell as_text(const char *fact)
 {
@@ -41,48 +42,6 @@ bool pmk_card_sheet(struct pmk_cli *cli, const char *format, struct pmk_sheet **
     return true;
 }
 
-static void break_line(const struct pmk_page *page, size_t indent)
-{
-    pmk_text_add_char(page->out, '\n');
-    pmk_text_repeat(page->out, ' ', indent);
-}
-
-/* The length of as many whole words as fit, and of one word at least. */
-static size_t fitting_length(const char *line, size_t length, size_t room)
-{
-    if (length <= room)
-        return length;
-    const char *gap = memrchr(line, ' ', room + 1);
-    return gap && gap > line ? (size_t)(gap - line) : strcspn(line + 1, " \n") + 1;
-}
-
-/* A loop that the compiler turns into vector instructions, for the sake of long lists. */
-static bool is_plain(const char *text, size_t length)
-{
-    unsigned char odd = 0;
-    for (size_t i = 0; i < length; i++)
-        odd |= (unsigned char)(text[i] - ' ') > '~' - ' ';
-    return !odd;
-}
-
-void pmk_page_add_wrapped(const struct pmk_page *page, const char *words, size_t indent)
-{
-    enum { LEAST_ROOM = 20 };
-    size_t room = page->columns > indent + LEAST_ROOM ? page->columns - indent - 1 : SIZE_MAX;
-    for (const char *at = words, *end = at; *at;) {
-        if (at >= end)
-            end = strchrnul(at, '\n');
-        size_t length = fitting_length(at, (size_t)(end - at), room);
-        if (is_plain(at, length))
-            pmk_text_add_bytes(page->out, at, length);
-        else
-            pmk_text_add_printable(page->out, pmk_substring(page->out->arena, at, length));
-        at += length + strspn(at + length, " \n");
-        if (*at)
-            break_line(page, indent);
-    }
-}
-
 void pmk_page_add_bold(const struct pmk_page *page, const char *words)
 {
     pmk_text_add(page->out, page->colour ? "\033[1m" : "");
@@ -96,7 +55,7 @@ static void add_fact(const struct pmk_page *page, const char *title, const char 
     if (!title || !fact)
         return;
     pmk_text_printf(page->out, "  %-*s ", TITLE_WIDTH, title);
-    pmk_page_add_wrapped(page, fact, TITLE_WIDTH + 3);
+    pmk_text_add_wrapped(page->out, fact, page->columns, TITLE_WIDTH + 3);
     pmk_text_add_char(page->out, '\n');
 }
 
@@ -104,9 +63,8 @@ static void add_paragraph(const struct pmk_page *page, const char *words)
 {
     if (!words)
         return;
-    pmk_text_add(page->out, "  ");
-    pmk_page_add_wrapped(page, words, 2);
-    pmk_text_add(page->out, "\n\n");
+    pmk_text_add_paragraph(page->out, words, page->columns, 2);
+    pmk_text_add_char(page->out, '\n');
 }
 
 void pmk_page_add_card(const struct pmk_page *page, const struct pmk_card *card)

@@ -120,13 +120,7 @@ static bool refuse(struct pmk_resolver *resolver, const char *name, struct pmk_e
 {
     struct pmk_suggester suggester = {.typed = name};
     pmk_events_offer_names(resolver, &suggester);
-    pmk_metric_defs defs = pmk_definitions_metrics(resolver->definitions, nullptr);
-    PMK_EACH (def, defs) {
-        pmk_suggester_offer(&suggester, (*def)->name);
-        pmk_strings groups = pmk_split(resolver->arena, (*def)->groups, ";");
-        PMK_EACH (group, groups)
-            pmk_suggester_offer(&suggester, *group);
-    }
+    pmk_metrics_offer_names(resolver, &suggester);
     const char *advice = pmk_definitions_advice(resolver->definitions);
     return pmk_fail(error, ENOENT, "this machine has no event, metric or group '%.200s'%s%s%s",
                     name,

@@ -1,4 +1,5 @@
 #include "cli/names/lister.h"
+#include "render/wrap.h"
 
 #include "base/escape.h"
 #include "base/strings.h"
@@ -29,7 +30,7 @@ static void add_note(const struct pmk_lister *lister, const char *title, const c
                            pmu ?: "");
         pmu = nullptr;
     }
-    pmk_page_add_wrapped(&lister->page, words, NOTE_INDENT);
+    pmk_text_add_wrapped(lister->page.out, words, lister->page.columns, NOTE_INDENT);
     if (pmu) {
         pmk_text_add(out, out->bytes[out->length - 1] == '.' ? " Unit: " : ". Unit: ");
         pmk_text_add_printable(out, pmu);
@@ -51,7 +52,7 @@ static void add_notes(const struct pmk_lister *lister, const struct pmk_card *ca
     add_note(lister, "Errata: ", card->errata, nullptr);
     if (card->encoding) {
         pmk_text_repeat(lister->page.out, ' ', NOTE_INDENT);
-        pmk_page_add_wrapped(&lister->page, card->encoding, NOTE_INDENT);
+        pmk_text_add_wrapped(lister->page.out, card->encoding, lister->page.columns, NOTE_INDENT);
         pmk_text_add_char(lister->page.out, '\n');
     }
 }

@@ -4,6 +4,7 @@
 #include "cli/top/top.h"
 #include "render/numbers.h"
 #include "render/remarks.h"
+#include "render/wrap.h"
 #include "result/places.h"
 #include "topdown/show.h"
 
@@ -135,22 +136,6 @@ static void add_rendering(struct pmk_top *top, struct pmk_result *result, struct
         renderer->finish(renderer, (pmk_strings){}, body);
 }
 
-/* Folds at spaces, so that nothing of a message is lost at the edge. */
-static void add_paragraph(struct pmk_text *text, const char *message, int columns)
-{
-    pmk_strings words = pmk_split(text->arena, message, " \n");
-    size_t start = text->length;
-    PMK_EACH (word, words) {
-        if (text->length > start && text->length - start + strlen(*word) + 1 >= (size_t)columns) {
-            pmk_text_add_char(text, '\n');
-            start = text->length;
-        }
-        pmk_text_add_char(text, ' ');
-        pmk_text_add_printable(text, *word);
-    }
-    pmk_text_add_char(text, '\n');
-}
-
 static void add_page(struct pmk_top *top, struct pmk_text *head, struct pmk_text *body)
 {
     if (top->help) {
@@ -161,11 +146,11 @@ static void add_page(struct pmk_top *top, struct pmk_text *head, struct pmk_text
         top->result ? rows_for_page(body->arena, top) : (struct pmk_result){};
     if (top->message || !result.rows.count) {
         pmk_text_add_char(body, '\n');
-        add_paragraph(body,
-                      top->message  ? top->message
-                      : top->result ? "Nothing was counted for this page."
-                                    : "Counting...",
-                      top->screen.columns);
+        pmk_text_add_paragraph(body,
+                               top->message  ? top->message
+                               : top->result ? "Nothing was counted for this page."
+                                             : "Counting...",
+                               (size_t)top->screen.columns, 1);
         return;
     }
     if (pmk_top_is_board(top)) {
@@ -176,7 +161,7 @@ static void add_page(struct pmk_top *top, struct pmk_text *head, struct pmk_text
     }
     PMK_EACH (note, result.query->resolver.notes) {
         pmk_text_add_char(body, '\n');
-        add_paragraph(body, *note, top->screen.columns);
+        pmk_text_add_paragraph(body, *note, (size_t)top->screen.columns, 1);
     }
 }
 

@@ -40,7 +40,7 @@ struct pmk_top {
 /* Whether the page is a sorted table, and not another command's output. */
 static inline bool pmk_top_is_board(const struct pmk_top *top)
 {
-    return top->page == PMK_TOP_CPUS || top->page == PMK_TOP_CGROUPS;
+    return top->page != PMK_TOP_TOPDOWN && top->page != PMK_TOP_TRAFFIC;
 }
 
 /* Forgets what was shown. */
