@@ -53,13 +53,15 @@ parent's sets.
 
 ## Target
 
-A new set counts the thread that starts it, and not that thread's children.
+A new set counts the thread that last started it, and not that thread's children.
 Another target is a process (0 for this one) with its threads and children; a
 list of CPUs such as "0-3,8" (null for all); or a cgroup, on all CPUs unless some
 are chosen too.
 
 *pmukit_set_split*() gives a value for each "thread" of a process, or for each
-"cpu", "core", "cluster", "cache", "node", "die" or "socket".
+"cpu", "core", "cluster", "cache", "node", "die" or "socket". The threads are those that
+exist at the first start; each one's value includes the threads that it starts
+later, and a note says so.
 
 ## What to count
 

@@ -129,6 +129,11 @@ static bool parse(struct pmk_arena *arena, const void *bytes, size_t size,
     if (size < needed)
         return pmk_fail(error, EINVAL, "the buffer is cut short: it has %zu of its %zu bytes", size,
                         needed);
+    for (size_t at = needed; at < size; at += PMUKIT_ETSOC1_LINE)
+        if (has_magic((const char *)bytes + at, size - at))
+            return pmk_fail(
+                error, EINVAL,
+                "a second buffer begins at byte %zu; give each launch a file of its own", at);
     if (!read_names(arena, buffer, error))
         return false;
     buffer->states = pmk_array(arena, enum pmk_area_state, buffer->area_count);

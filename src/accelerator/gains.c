@@ -80,8 +80,9 @@ static struct pmk_gains gains_seen_by(const struct viewers *viewers)
     }
     if (viewers->repeated) {
         double latest = (double)(int64_t)(longest->end - longest->begin[0]);
-        gains.out_of_step =
-            union_of_windows(viewers, 0, &pieces) > (1.1 * latest) + (2 * PMK_LATE_CARRY);
+        double all = union_of_windows(viewers, 0, &pieces);
+        if (latest >= 0 && all > (1.1 * latest) + (2 * PMK_LATE_CARRY))
+            gains.missed = 1 - (latest / all);
     }
     return gains;
 }
@@ -109,12 +110,13 @@ struct pmk_gains pmk_gains_of_neighbourhood(const struct pmk_buffer *buffer, siz
                                             size_t region)
 {
     struct viewers parities[2] = {};
-    unsigned working = 0;
+    unsigned working = 0, inside = 0;
     for (size_t i = 0; i < PMUKIT_ETSOC1_NEIGH_HARTS; i++) {
         size_t area = pmk_buffer_hart_area(buffer, (neighbourhood * PMUKIT_ETSOC1_NEIGH_HARTS) + i);
         const struct pmukit_etsoc1_slot *slot = pmk_buffer_slot(buffer, area, region);
         working |= slot ? 1U << (i / 2) : 0;
         if (slot && slot->calls) {
+            inside |= 1U << (i / 2);
             struct viewers *viewers = &parities[i % 2];
             viewers->slots[viewers->count++] = slot;
             viewers->repeated |= slot->calls > 1 || slot->depth;
@@ -131,6 +133,7 @@ struct pmk_gains pmk_gains_of_neighbourhood(const struct pmk_buffer *buffer, siz
         best.spoilt = spoilt;
     }
     best.minions = (unsigned)__builtin_popcount(working & measured_minions(buffer->header));
+    best.has_outsiders = working & ~inside & measured_minions(buffer->header);
     count_cycles_once(buffer->header, &best);
     return best;
 }

@@ -10,9 +10,10 @@ enum { PMK_LATE_CARRY = 128 };
 /* Of one neighbourhood, one shire's cache, or the memory. */
 struct pmk_gains {
     bool entered;
-    bool spoilt;      /* a counter was zeroed or rewritten, or firmware refused to read it */
-    bool out_of_step; /* its harts repeated the region at different times */
-    unsigned minions; /* that worked, and fed the counters */
+    bool spoilt;        /* a counter was zeroed or rewritten, or firmware refused to read it */
+    bool has_outsiders; /* a Minion worked, and so fed the counters, but never entered the region */
+    double missed;      /* the share of the stays that the counts lack, if harts were out of step */
+    unsigned minions;   /* that worked, and fed the counters */
     uint64_t calls;
     double count[PMUKIT_ETSOC1_COUNTERS], error[PMUKIT_ETSOC1_COUNTERS];
 };

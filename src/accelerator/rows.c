@@ -45,7 +45,8 @@ static void add_event(struct pmk_launches *launches, size_t index, const struct 
                                                    event->clock ? 1e9 : event->scale),
                           .not_supported = !among,
                           .shown = event->shown,
-                          .caveat = event->caveat};
+                          .caveat =
+                              pmk_launches_caveat(launches, event->caveat, index, part, among)};
     judge_margin(&row);
     if (row.value.quality == PMUKIT_EXACT && row.value.number < 0x1p63 &&
         (event->clock || event->scale == 1)) {
@@ -99,8 +100,10 @@ static void add_metric(struct pmk_launches *launches, const struct pmk_metric *m
         pmk_launch_set among = launches_for(launches, metric, &together);
         PMK_EACH (input, metric->inputs) {
             pmk_launch_set with = pmk_launches_with(launches, *input);
-            launches->operands[*input] = (struct pmk_operand){
-                pmk_launches_value(launches, *input, part, with & among ? with & among : with), 1};
+            with = with & among ? with & among : with;
+            launches->operands[*input] =
+                (struct pmk_operand){pmk_launches_value(launches, *input, part, with), 1};
+            row.caveat = pmk_launches_caveat(launches, row.caveat, *input, part, with);
         }
         struct pmk_extent extent = extent_of(launches, part, among);
         row.value = pmk_program_run(metric->program, launches->operands, &extent);

@@ -74,6 +74,10 @@ void pmk_launches_turn_to(struct pmk_launches *launches, size_t region);
 struct pmk_value pmk_launches_value(struct pmk_launches *launches, size_t event,
                                     const struct pmk_part *part, pmk_launch_set among);
 
+/* `caveat`, which may be null, and what that value leaves out or takes in besides the region. */
+const char *pmk_launches_caveat(struct pmk_launches *launches, const char *caveat, size_t event,
+                                const struct pmk_part *part, pmk_launch_set among);
+
 /* Notes on harts and regions that were not recorded in full; also fills in `left_out`. */
 void pmk_launches_note_faults(struct pmk_launches *launches);
 

@@ -1,10 +1,12 @@
 /* An event's value in a part of the chip, from the gains of its blocks. */
 #include "accelerator/state.h"
 #include "base/strings.h"
+#include "result/mapping.h"
 
 struct total {
-    double count, error;
+    double count, error, missed;
     size_t blocks, left_out;
+    bool has_outsiders;
     const char *fault;
 };
 
@@ -34,6 +36,8 @@ static void add_gains(struct total *total, const struct pmk_gains *gains, int co
     if (!gains->entered)
         return;
     total->blocks++;
+    total->missed += gains->missed;
+    total->has_outsiders |= gains->has_outsiders && !event.elapsed;
     if (gains->spoilt)
         total->fault = event.block >= PMK_BLOCK_CACHE
                            ? "firmware zeroed this counter during the region, or would not read it"
@@ -47,6 +51,18 @@ static void add_gains(struct total *total, const struct pmk_gains *gains, int co
     }
 }
 
+static void add_cache(struct total *total, const struct pmk_launches *launches, size_t launch,
+                      size_t shire, int counter, struct pmk_device_event event)
+{
+    const struct pmk_launch_gains *gains = &launches->gains[launch];
+    bool took_part = false;
+    for (size_t i = shire * PMK_SHIRE_NEIGHBOURHOODS; i < (shire + 1) * PMK_SHIRE_NEIGHBOURHOODS;
+         i++)
+        took_part |= gains->neighbourhoods[i].entered || launches->left_out[i];
+    total->left_out += took_part && !gains->caches[shire].entered;
+    add_gains(total, &gains->caches[shire], counter, event);
+}
+
 static struct total total_of(const struct pmk_launches *launches, size_t launch,
                              struct pmk_device_event event, const struct pmk_part *part)
 {
@@ -57,7 +73,7 @@ static struct total total_of(const struct pmk_launches *launches, size_t launch,
         add_gains(&total, &gains->memory, counter, event);
     for (size_t i = part->first; i < part->first + part->count; i++) {
         if (event.block == PMK_BLOCK_CACHE && i % PMK_SHIRE_NEIGHBOURHOODS == 0)
-            add_gains(&total, &gains->caches[i / PMK_SHIRE_NEIGHBOURHOODS], counter, event);
+            add_cache(&total, launches, launch, i / PMK_SHIRE_NEIGHBOURHOODS, counter, event);
         else if (event.block < PMK_BLOCK_CACHE && launches->left_out[i])
             total.left_out++;
         else if (event.block < PMK_BLOCK_CACHE)
@@ -116,11 +132,37 @@ struct pmk_value pmk_launches_value(struct pmk_launches *launches, size_t event,
         }
         mean.number += weight * total.count;
         mean.margin += weight * total.error;
-        if (total.left_out) {
+        if (total.left_out || total.missed > 0) {
             mean.quality = PMUKIT_SCALED;
             mean.margin = NAN; /* what the rest counted is not known */
-            mean.coverage = (double)total.blocks / (double)(total.blocks + total.left_out);
+            double covered =
+                ((double)total.blocks - total.missed) / (double)(total.blocks + total.left_out);
+            mean.coverage = covered < mean.coverage ? covered : mean.coverage;
         }
     }
     return mean;
+}
+
+const char *pmk_launches_caveat(struct pmk_launches *launches, const char *caveat, size_t event,
+                                const struct pmk_part *part, pmk_launch_set among)
+{
+    struct pmk_device_event wanted = pmk_device_event_of(&launches->query->events.items[event]);
+    for (size_t launch = 0; launch < launches->buffers.count; launch++) {
+        struct total total =
+            among >> launch & 1 ? total_of(launches, launch, wanted, part) : (struct total){};
+        const char *const found[] = {
+            total.left_out && total.blocks && wanted.block == PMK_BLOCK_CACHE
+                ? "it leaves out the shires whose first hart did not mark this region"
+                : nullptr,
+            total.missed > 0 ? "harts repeated this region at different times, and it covers only "
+                               "the calls of the hart that spent longest there"
+                             : nullptr,
+            total.has_outsiders ? "the counters are shared, so it includes what Minions outside "
+                                  "this region did meanwhile"
+                                : nullptr,
+        };
+        for (size_t i = 0; i < PMK_COUNT(found); i++)
+            caveat = pmk_join_caveats(launches->arena, caveat, found[i]);
+    }
+    return caveat;
 }

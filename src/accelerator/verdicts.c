@@ -71,18 +71,11 @@ static void note_unevenness(struct pmk_launches *launches, const char *region)
         pmk_launches_note(launches,
                           "'%s' is uneven: %s takes %.0f%% longer than the quickest shire", region,
                           shires.slowest, 100 * ((shires.most / shires.least) - 1));
-    for (size_t i = 0; i < launches->buffers.count; i++) {
+    for (size_t i = 0; i < launches->buffers.count; i++)
         take_in(&runs,
                 pmk_launches_value(launches, launches->cycles, launches->chip.items,
                                    timed & (pmk_launch_set)1 << i),
                 launches->buffers.items[i].path);
-        PMK_EACH (part, launches->neighbourhoods)
-            if (launches->gains[i].neighbourhoods[part->first].out_of_step)
-                pmk_launches_note(launches,
-                                  "harts repeated '%s' at different times; each neighbourhood's "
-                                  "counts cover the calls of the hart that spent longest there",
-                                  region);
-    }
     if (runs.least > 0 && runs.most > UNEVEN_LAUNCHES * runs.least)
         pmk_launches_note(launches,
                           "the launches differ: '%s' took %.0f%% longer in %s than in the quickest",

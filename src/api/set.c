@@ -205,7 +205,11 @@ static bool open_counters(struct pmukit_set *set, struct pmk_error *error)
         pmk_arena_clear(set->counting);
         return false;
     }
+    if (set->options.count.target.per_thread)
+        pmk_add_once(set->arena, &set->query.resolver.notes,
+                     "Each thread's value includes the threads that it starts later.");
     set->started = made;
+    set->starter = gettid();
     pmk_counters_start(made->counters, false);
     pmk_sample_add(set->arena, &set->total, pmk_counters_read(made->counters));
     (void)pmk_set_evaluate(made, &set->total);
@@ -214,6 +218,12 @@ static bool open_counters(struct pmukit_set *set, struct pmk_error *error)
 
 static bool start(struct pmukit_set *set, const void *, struct pmk_error *error)
 {
+    if (set->started && set->options.count.target.kind == PMK_TARGET_SELF &&
+        set->starter != gettid()) {
+        pmk_arena_clear(set->counting);
+        set->started = nullptr;
+        set->values.count = set->total.readings.count = 0;
+    }
     if (!set->started && !open_counters(set, error))
         return false;
     PMK_EACH (reading, set->total.readings)

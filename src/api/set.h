@@ -11,6 +11,7 @@ struct pmukit_set {
     struct pmk_set_options options;
     struct pmk_arena *counting; /* of `started`, so that a start that fails leaves nothing open */
     struct pmk_set *started;
+    int starter; /* the thread that opened its counters */
     struct pmk_sample total;
     PMK_LIST(const struct pmk_row *) values;
     bool is_broken; /* memory ran out in the middle of a change */

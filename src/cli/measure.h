@@ -20,10 +20,11 @@ struct pmk_measure;
 /* What makes one measuring command differ from another. Any member may be null. To keep state, put
  * the view first in a struct of your own. */
 struct pmk_view {
-    const char *title;                /* of its options in --help */
-    const struct pmk_option *options; /* their state is the view; they win over shared ones */
-    bool shows_regions;               /* its renderer does, as that of `stat` */
-    bool to_standard_output;          /* the default is standard error, as in perf stat */
+    const char *title;                     /* of its options in --help */
+    const struct pmk_option *options;      /* their state is the view; they win over shared ones */
+    const struct pmk_option *more_options; /* of a view that extends another */
+    bool shows_regions;                    /* its renderer does, as that of `stat` */
+    bool to_standard_output;               /* the default is standard error, as in perf stat */
 
     /* Called once the options are parsed, to check them or to change the measure's. */
     bool (*prepare)(struct pmk_view *self, struct pmk_measure *measure, struct pmk_error *error);
@@ -185,6 +186,14 @@ enum pmk_option_sets : unsigned {
 
 /* Opens the output if need be, and completes measure->style for it: colour and columns. */
 [[nodiscard]] bool pmk_measure_open_output(struct pmk_measure *measure, struct pmk_error *error);
+
+/* Moves an open output off descriptor 1, so that commands can be given something else there. */
+[[nodiscard]] bool pmk_measure_free_standard_output(struct pmk_measure *measure,
+                                                    struct pmk_error *error);
+
+/* Fails if the file is a recording or a device's buffer, which no output may replace. */
+[[nodiscard]] bool pmk_measure_may_write(struct pmk_measure *measure, const char *path,
+                                         struct pmk_error *error);
 
 /* Writes text of the command's own to that output, and empties it. */
 [[nodiscard]] bool pmk_measure_print(struct pmk_measure *measure, struct pmk_text *text,

@@ -179,7 +179,7 @@ struct pmk_sample *pmk_counters_read(struct pmk_counters *counters)
     else if (!counters->sample.duration)
         PMK_EACH (reading, counters->sample.readings)
             reading->trouble = PMK_NOT_COUNTING;
-    pmk_name_threads(counters);
+    pmk_counters_name_threads(counters);
     counters->sample.end = (counters->paused ? pmk_now() : counters->swept) - counters->began;
     counters->sample_taken = true;
     return &counters->sample;

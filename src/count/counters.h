@@ -62,6 +62,9 @@ void pmk_counters_follow(struct pmk_counters *counters);
                                            uint64_t held_until, bool *late,
                                            struct pmk_error *error);
 
+/* Threads that have no name yet keep the one that they have now. Every read does this too. */
+void pmk_counters_name_threads(struct pmk_counters *counters);
+
 /* Keeps its last counts for the next sample, and closes its counters. */
 void pmk_counters_end_thread(struct pmk_counters *counters, int thread, const char *name);
 

@@ -91,9 +91,6 @@ static inline const struct pmk_group *pmk_batch_group(const struct pmk_counters 
 void pmk_counters_fit_sample(struct pmk_counters *counters);
 void pmk_counters_clear_sample(struct pmk_counters *counters);
 
-/* threads.c: a thread keeps the name that it has at its first sample, or at its end if earlier. */
-void pmk_name_threads(struct pmk_counters *counters);
-
 /* place.c: which counters exist, and where. */
 [[nodiscard]] bool pmk_place_on_cpus(struct pmk_counters *counters, struct pmk_error *error);
 struct pmk_stop *pmk_place_on_task(struct pmk_counters *counters, int thread, const char *name);

@@ -123,7 +123,7 @@ static bool add_ticks(pmk_strings fields, size_t field, uint64_t *nanoseconds)
     return true;
 }
 
-bool pmk_process_add_times(struct pmk_arena *arena, int process, struct pmk_cpu_times *times)
+static bool add_process_times(struct pmk_arena *arena, int process, struct pmk_cpu_times *times)
 {
     PMK_SCRATCH(scratch, arena);
     pmk_strings fields = read_status(scratch, pmk_format(scratch, "/proc/%d/stat", process));
@@ -131,6 +131,42 @@ bool pmk_process_add_times(struct pmk_arena *arena, int process, struct pmk_cpu_
            add_ticks(fields, CHILDREN_USER_TICKS, &times->user) &&
            add_ticks(fields, SYSTEM_TICKS, &times->system) &&
            add_ticks(fields, CHILDREN_SYSTEM_TICKS, &times->system);
+}
+
+pmk_ids pmk_tasks_family(struct pmk_arena *arena, int head, pmk_ids except)
+{
+    pmk_ids found = {}, family = {};
+    *pmk_push(arena, &found) = head;
+    for (size_t i = 0; i < found.count; i++) {
+        if (pmk_ids_has(except, found.items[i]))
+            continue;
+        *pmk_push(arena, &family) = found.items[i];
+        pmk_tasks_children(arena, found.items[i], &found);
+    }
+    return family;
+}
+
+/* Parents are read first, so one that is reaped meanwhile is missed, and never added twice. */
+bool pmk_family_add_times(struct pmk_arena *arena, int head, pmk_ids except,
+                          struct pmk_cpu_times *times)
+{
+    enum { TRIES = 3 };
+    struct pmk_cpu_times sum = {};
+    bool is_whole = false;
+    for (int try = 0; try < TRIES && !is_whole; try++) {
+        PMK_SCRATCH(scratch, arena);
+        pmk_ids family = pmk_tasks_family(scratch, head, except);
+        sum = *times;
+        is_whole = true;
+        PMK_EACH (member, family) {
+            bool is_there = add_process_times(scratch, *member, &sum);
+            if (!is_there && *member == head)
+                return false;
+            is_whole &= is_there;
+        }
+    }
+    *times = sum;
+    return true;
 }
 
 bool pmk_thread_add_times(struct pmk_arena *arena, int thread, struct pmk_cpu_times *times)

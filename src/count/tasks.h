@@ -12,6 +12,9 @@ void pmk_tasks_children(struct pmk_arena *arena, int process, pmk_ids *ids);
 void pmk_ids_sort(pmk_ids *ids);
 bool pmk_ids_has(pmk_ids ids, int id);
 
+/* A process and its descendants, each after its parent; without `except` and their descendants. */
+pmk_ids pmk_tasks_family(struct pmk_arena *arena, int head, pmk_ids except);
+
 /* Null if the thread has gone. */
 const char *pmk_task_name(struct pmk_arena *arena, int thread);
 
@@ -22,10 +25,10 @@ struct pmk_cpu_times {
     uint64_t user, system; /* nanoseconds, to the kernel's tick */
 };
 
-/* Each adds to `times`: those of a process with the children that it has reaped, of one thread,
+/* Each adds to `times`: those of such a family and of all whom it has reaped, of one thread,
  * or of some CPUs (all, if there are none). */
-[[nodiscard]] bool pmk_process_add_times(struct pmk_arena *arena, int process,
-                                         struct pmk_cpu_times *times);
+[[nodiscard]] bool pmk_family_add_times(struct pmk_arena *arena, int head, pmk_ids except,
+                                        struct pmk_cpu_times *times);
 [[nodiscard]] bool pmk_thread_add_times(struct pmk_arena *arena, int thread,
                                         struct pmk_cpu_times *times);
 [[nodiscard]] bool pmk_cpus_add_times(struct pmk_arena *arena, pmk_cpus cpus,

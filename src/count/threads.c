@@ -69,7 +69,7 @@ void pmk_counters_end_thread(struct pmk_counters *counters, int thread, const ch
     stop->ended = true;
 }
 
-void pmk_name_threads(struct pmk_counters *counters)
+void pmk_counters_name_threads(struct pmk_counters *counters)
 {
     for (size_t *i = &counters->stops_named; *i < counters->stops.count; ++*i) {
         struct pmk_stop *stop = &counters->stops.items[*i];

@@ -226,6 +226,11 @@ static bool resolve_generic(const struct pmk_request *request, const struct pmk_
                         : pmk_machine_core_pmus(resolver->machine);
     if (!pmus.count && generic->kind != PMK_GENERIC_SOFTWARE)
         return add_coreless(request, events);
+    if (!pmus.count)
+        return pmk_fault(request->fault, request->written->at, ENOENT,
+                         "'%s' is one of Linux's own events, which this machine does not have; "
+                         "choose others with -e, or metrics with -M",
+                         generic->name);
     pmus = allowed(request, pmus);
     PMK_EACH (pmu, pmus)
         if (!encode_generic(request, *pmu, generic, request->terms,

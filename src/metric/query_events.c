@@ -30,6 +30,16 @@ void pmk_query_restrict(const struct pmk_query *query, struct pmk_event *event)
     modifiers->privilege_given = true;
 }
 
+static void note_ignored_privilege(struct pmk_event *event)
+{
+    const struct pmk_encoding *encoding = event->encodings.items;
+    if (event->encodings.count && encoding->type == PERF_TYPE_SOFTWARE &&
+        encoding->config[0] <= PERF_COUNT_SW_TASK_CLOCK &&
+        (event->modifiers.exclude_user || event->modifiers.exclude_kernel))
+        event->caveat = "the kernel's clocks run in both user space and the kernel, whichever is "
+                        "asked for; user_time and system_time tell them apart";
+}
+
 bool pmk_query_add_events(struct pmk_query *query, const char *list, struct pmk_error *error)
 {
     size_t first = query->events.count;
@@ -38,6 +48,7 @@ bool pmk_query_add_events(struct pmk_query *query, const char *list, struct pmk_
     for (size_t i = first; i < query->events.count; i++) {
         query->events.items[i].shown = true;
         pmk_query_restrict(query, &query->events.items[i]);
+        note_ignored_privilege(&query->events.items[i]);
     }
     return true;
 }

@@ -3,11 +3,11 @@
 void pmk_sample_add(struct pmk_arena *arena, struct pmk_sample *total,
                     const struct pmk_sample *sample)
 {
+    total->has_cpu_times = sample->has_cpu_times && (total->has_cpu_times || !total->duration);
     total->end = sample->end;
     total->duration += sample->duration;
     total->user_time += sample->user_time;
     total->system_time += sample->system_time;
-    total->has_cpu_times |= sample->has_cpu_times;
     total->run = sample->run;
     total->passes_done = sample->passes_done;
 

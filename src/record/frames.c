@@ -36,6 +36,19 @@ static void release_writer(void *resource)
         close(writer->fd);
 }
 
+bool pmk_is_recording(const char *path)
+{
+    struct stat status;
+    char start[BEFORE_LINE_END];
+    int fd =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return false;
+    bool is_long_enough = read(fd, start, sizeof start) == sizeof start;
+    close(fd);
+    return is_long_enough && memcmp(start, SIGNATURE_START, sizeof start) == 0;
+}
+
 /* A pipe, a device or an empty file from mktemp holds nothing that could be lost. */
 static int open_unused(const char *path, bool *is_new)
 {

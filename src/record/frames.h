@@ -39,3 +39,6 @@ struct pmk_frame {
 /* Fails only if the file cannot be read. */
 [[nodiscard]] bool pmk_frames_read(struct pmk_frame_reader *reader, struct pmk_frame *frame,
                                    struct pmk_error *error);
+
+/* Whether this is a plain file that begins as a recording does. */
+bool pmk_is_recording(const char *path);

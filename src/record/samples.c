@@ -175,6 +175,7 @@ void pmk_code_region(struct pmk_codec *codec, struct pmk_region *region)
     pmk_code_string(codec, &region->name);
     pmk_code_optional(codec, &region->work_unit);
     code_use(codec, &region->total);
+    PMK_CODE_FLAG(codec, region->has_doubtful_time);
     if (codec->out) {
         (void)pmk_code_layout(codec, &(struct pmk_layout){region->layout.plan}, &region->layout);
         pmk_code_sample(codec, &region->layout, &(struct pmk_sample){}, &region->sample);

@@ -64,6 +64,17 @@ static void note_region_faults(const struct pmk_survey *survey,
         NOTE(survey, "Region '%s' was still open when %s ended; %s left out", region->name,
              region->left_open > 1 ? "its threads" : "its thread or program",
              region->left_open > 1 ? "those calls are" : "that call is");
+    if (region->faults & PMK_TIME_TAINTED)
+        NOTE(
+            survey,
+            "Region '%s' had an unfinished call beside finished ones, so its total time may be too "
+            "long and its rates too low; --per-thread gives each thread's own",
+            region->name);
+    if (region->inner_calls)
+        NOTE(survey,
+             "Region '%s' began %ju more times while it was open, as in recursion, and those "
+             "calls are left out too; an end may be missing",
+             region->name, (uintmax_t)region->inner_calls);
     if (region->faults & PMK_MIXED_UNITS)
         NOTE(survey, "Region '%s' was given work in more than one unit, so its work is not shown",
              region->name);
@@ -76,7 +87,7 @@ static const char *explain(struct collector *collector, size_t order, int code)
     struct pmk_survey *survey = collector->survey;
     if (code == EMFILE)
         return "the program is short of descriptors: each thread needs one for each event, and "
-               "the last quarter is left to the program; raise the limit with ulimit -n";
+               "the last quarter is left to the program; raise the hard limit (ulimit -n)";
     if (code == EACCES && getauxval(AT_SECURE))
         return "pmukit's own privilege is not passed to the program, which opens a region's "
                "counters; lower kernel.perf_event_paranoid, or give the program's user CAP_PERFMON";
@@ -177,6 +188,7 @@ static void add_use(const struct pmk_survey *survey, struct pmk_region *region,
         sum.duration += extract->use.duration;
         sum.work += extract->use.work;
         region->name = extract->name;
+        region->has_doubtful_time |= (extract->faults & PMK_TIME_TAINTED) != 0;
         region->work_unit = extract->faults & PMK_MIXED_UNITS ? nullptr : extract->unit;
     }
     if (count)

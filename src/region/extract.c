@@ -98,7 +98,9 @@ static void extract_record(struct reader *reader, struct pmk_ledger_record *reco
     timeline->balance += record->balance;
     timeline->longest = later(timeline->longest, use.duration);
     timeline->sum += use.duration;
-    region->left_open += record->is_open != 0;
+    uint64_t unfinished = record->unfinished;
+    region->left_open += unfinished != 0;
+    region->inner_calls += unfinished ? unfinished - 1 : 0;
     region->use.calls += use.calls;
     region->use.work += use.work;
     if (use.calls)
@@ -144,6 +146,8 @@ static struct pmk_region_extract extract_region(struct reader *reader, uint32_t 
     }
     extract.use.duration =
         timeline.balance > timeline.sum ? timeline.sum : later(timeline.balance, timeline.longest);
+    if (extract.left_open && extract.use.duration > timeline.longest)
+        extract.faults |= PMK_TIME_TAINTED;
     return extract;
 }
 

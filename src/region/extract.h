@@ -18,7 +18,8 @@ struct pmk_region_extract {
     uint32_t position;
     const char *name, *unit, *crossed;
     uint32_t faults;
-    size_t left_open; /* calls */
+    size_t left_open;     /* calls */
+    uint64_t inner_calls; /* that began inside those, and are left out with them */
     struct pmk_region_use use;
     PMK_LIST(struct pmk_thread_extract) threads; /* those that finished a call */
     const struct pmk_reading *shared;

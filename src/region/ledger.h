@@ -56,7 +56,8 @@ struct pmk_ledger_bank {
  * that a thread can die at any instruction and leave whole calls. */
 struct pmk_ledger_record {
     uint32_t next, thread;
-    _Atomic uint64_t version, is_open, work;
+    _Atomic uint64_t version, work;
+    _Atomic uint64_t unfinished; /* an open call, and those that have begun inside it */
     /* The times at which it was the last to leave, less those at which it was the first to enter.
      * Added up over the threads, this is the time in which any of them was inside. */
     _Atomic uint64_t balance, last_first;
@@ -68,6 +69,7 @@ enum pmk_region_fault : uint32_t {
     PMK_CALLS_LOST = 1 << 2,     /* a thread had no room or memory for its record */
     PMK_UNCORE_MISSED = 1 << 3,  /* a process without the uncore's counters entered it */
     PMK_UNCORE_TAINTED = 1 << 4, /* they ran through a call that was never finished */
+    PMK_TIME_TAINTED = 1 << 5,   /* the total's time may have part of such a call */
 };
 
 struct pmk_ledger_region {

@@ -50,7 +50,6 @@ static void enter(struct pmk_thread *thread, struct pmk_mark *mark)
     struct pmk_ledger_record *record = mark->record;
     mark->outer = thread->innermost;
     thread->innermost = mark;
-    pmk_put(record->is_open, true);
     bool is_first = atomic_fetch_add_explicit(&mark->region->inside, 1, memory_order_relaxed) == 0;
     mark->began = pmk_quick_now(&thread->clock);
     if (is_first) {
@@ -105,7 +104,7 @@ static void commit(const struct pmk_thread *thread, struct pmk_mark *mark, uint6
         add_difference(&to->sums[i], &from->sums[i], &mark->start[i], &thread->now[i]);
     atomic_store_explicit(&record->version, version + 1, memory_order_release);
     pmk_put(record->work, pmk_get(record->work) + mark->work);
-    pmk_put(record->is_open, false);
+    pmk_put(record->unfinished, 0);
     mark->calls = mark->work = 0;
 }
 
@@ -126,7 +125,7 @@ static void finish(struct pmk_thread *thread, struct pmk_mark *mark)
     struct pmk_mark *mark = find_mark(name);
     if (!mark)
         return;
-    mark->calls++;
+    pmk_put(mark->record->unfinished, ++mark->calls);
     if (mark->depth++ == 0)
         enter(pmk_this_thread, mark);
 }

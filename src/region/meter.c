@@ -1,13 +1,61 @@
 #include "region/meter.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* A descriptor, or a negated errno. The last quarter of the descriptors is left to the program. */
+pthread_mutex_t pmk_fork_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* A program that closes every descriptor may since have opened a file under the same number. */
+static bool is_a_counter(int fd)
+{
+    uint64_t id;
+    return ioctl(fd, PERF_EVENT_IOC_ID, &id) == 0;
+}
+
+/* A descriptor stays usable above the soft limit, so that is raised only while one is made. */
+static int copy_past_limit(int fd, struct rlimit limit)
+{
+    if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}) != 0)
+        return -1;
+    int copy = fcntl(fd, F_DUPFD_CLOEXEC, (int)limit.rlim_cur);
+    setrlimit(RLIMIT_NOFILE, &limit);
+    return copy;
+}
+
+/* Gives the counter a high number, so that a program which closes it does not get that number for
+ * a file, which the next mark would read. The last quarter under the limit is left to the program.
+ */
+static int move_aside(int fd)
+{
+    enum { HIGH = 512 };
+    struct rlimit limit = {};
+    pthread_mutex_lock(&pmk_fork_lock);
+    getrlimit(RLIMIT_NOFILE, &limit);
+    rlim_t reserve = limit.rlim_cur / 4 * 3;
+    int moved = fcntl(fd, F_DUPFD_CLOEXEC, HIGH);
+    if (moved >= 0 && (rlim_t)moved >= reserve) {
+        close(moved);
+        moved = -1;
+    }
+    if (moved < 0)
+        moved = copy_past_limit(fd, limit);
+    pthread_mutex_unlock(&pmk_fork_lock);
+
+    bool has_moved = moved >= 0 && is_a_counter(moved);
+    if (moved >= 0 && !has_moved)
+        close(moved);
+    if (!has_moved && (rlim_t)fd < reserve)
+        return fd;
+    close(fd);
+    return has_moved ? moved : -EMFILE;
+}
+
+/* A descriptor, or a negated errno. */
 static int ask_kernel(const struct pmk_ledger_order *order, int leader, bool user_only)
 {
     union pmk_attr whole = leader < 0 ? order->as_leader : order->as_member;
@@ -15,14 +63,7 @@ static int ask_kernel(const struct pmk_ledger_order *order, int leader, bool use
     whole.attr.exclude_hv |= user_only;
     int fd = (int)syscall(SYS_perf_event_open, &whole, order->cpu < 0 ? 0 : -1, order->cpu, leader,
                           PERF_FLAG_FD_CLOEXEC);
-    if (fd < 0)
-        return -errno;
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && (rlim_t)fd >= limit.rlim_cur / 4 * 3) {
-        close(fd);
-        return -EMFILE;
-    }
-    return fd;
+    return fd < 0 ? -errno : move_aside(fd);
 }
 
 static int open_order(struct pmk_ledger *ledger, const struct pmk_ledger_order *order, int leader,
@@ -106,13 +147,6 @@ bool pmk_meter_read_directly(const struct pmk_meter_counter *counters, uint32_t 
             return false;
     }
     return true;
-}
-
-/* A program that closes every descriptor may since have opened a file under the same number. */
-static bool is_a_counter(int fd)
-{
-    uint64_t id;
-    return ioctl(fd, PERF_EVENT_IOC_ID, &id) == 0;
 }
 
 void pmk_meter_close(struct pmk_meter *meter, bool after_fork)

@@ -5,7 +5,11 @@
 #include "region/direct.h"
 #include "region/ledger.h"
 
+#include <pthread.h>
 #include <unistd.h>
+
+/* Held across fork. It guards the list of threads, and the limit on descriptors. */
+extern pthread_mutex_t pmk_fork_lock;
 
 /* One of the kernel's groups: the open counters among `span` adjacent ones. */
 struct pmk_meter_group {

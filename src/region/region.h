@@ -14,6 +14,7 @@ struct pmk_region {
     const char *name;
     const char *work_unit; /* null if it was given no work */
     struct pmk_region_use total;
+    bool has_doubtful_time;   /* the total's may have part of a call that was never finished */
     struct pmk_layout layout; /* a site for each thread that entered it, then the uncore's CPUs */
     struct pmk_sample sample;
     PMK_LIST(struct pmk_region_use) threads; /* of the first sites; none if there were passes */

@@ -37,6 +37,7 @@ struct draft {
     const struct pmk_region *region;
     struct pmk_region_use use;
     const struct pmk_scope *scope;
+    const char *time_caveat;
     struct pmk_result result;
 };
 
@@ -73,9 +74,11 @@ static void add_work(struct draft *draft)
         return;
     add_figure(draft, (struct pmk_row){"work_rate", pmk_format(arena, "%s/s", unit), draft->scope,
                                        .value = seconds > 0 ? pmk_exact(work / seconds)
-                                                            : pmk_unavailable("no time passed")});
+                                                            : pmk_unavailable("no time passed"),
+                                       .caveat = draft->time_caveat});
     add_figure(draft, (struct pmk_row){pmk_format(arena, "time per %s", unit), "ns", draft->scope,
-                                       .value = pmk_exact(seconds * 1e9 / work)});
+                                       .value = pmk_exact(seconds * 1e9 / work),
+                                       .caveat = draft->time_caveat});
     for (size_t i = 0; i < rows; i++) {
         struct pmk_row row = draft->result.rows.items[i];
         if (row.event && row.shown && !row.event->clock && !row.not_supported)
@@ -103,6 +106,16 @@ static bool row_needs(const struct pmk_query *query, const struct pmk_row *row,
     return false;
 }
 
+static bool row_needs_time(const struct pmk_query *query, const struct pmk_row *row)
+{
+    if (row->event)
+        return row->event->clock;
+    PMK_EACH (input, row->metric->inputs)
+        if (query->events.items[*input].clock)
+            return true;
+    return false;
+}
+
 static void add_result(struct draft *draft, const struct pmk_layout *layout,
                        const struct pmk_sample *sample, struct pmk_repeats *repeats)
 {
@@ -124,6 +137,8 @@ static void add_result(struct draft *draft, const struct pmk_layout *layout,
         *row = *original;
         if (is_thread || row->scope->level == PMK_LEVEL_MACHINE)
             row->scope = draft->scope;
+        if (row_needs_time(query, row))
+            row->caveat = pmk_join_caveats(draft->arena, row->caveat, draft->time_caveat);
         if (for_whole_cores && row->metric && row_needs(query, row, PMK_PMU_CORE))
             row->caveat = pmk_join_caveats(
                 draft->arena, row->caveat,
@@ -169,8 +184,12 @@ void pmk_region_report_add(struct pmk_region_report *report, const struct pmk_re
     struct entry *entry = known->pointer;
     PMK_SCRATCH(scratch, arena);
     struct pmk_scope all = {PMK_LEVEL_MACHINE, "all"};
-    add_result(&(struct draft){report, scratch, region, region->total, &all}, &region->layout,
-               &region->sample, entry->total);
+    const char *doubt =
+        region->has_doubtful_time
+            ? "the region's time may be too long, by part of a call that was never finished"
+            : nullptr;
+    add_result(&(struct draft){report, scratch, region, region->total, &all, doubt},
+               &region->layout, &region->sample, entry->total);
     for (size_t i = 0, first = 0; report->per_thread && i < region->threads.count; i++) {
         struct pmk_repeats *repeats = pmk_repeats_new(arena);
         *pmk_push(arena, &entry->threads) = repeats;

@@ -19,7 +19,6 @@ static thread_local bool is_setting_up;
 
 static struct {
     pthread_once_t once;
-    pthread_mutex_t lock; /* for the list of threads */
     pthread_key_t key;
     atomic_int id; /* of the process that was set up, once it has been */
     struct pmk_arena *arena;
@@ -28,7 +27,7 @@ static struct {
     struct pmk_meter uncore;
     bool has_uncore;
     struct pmk_thread *threads;
-} process = {PTHREAD_ONCE_INIT, PTHREAD_MUTEX_INITIALIZER};
+} process = {PTHREAD_ONCE_INIT};
 
 static void switch_off(void)
 {
@@ -37,12 +36,12 @@ static void switch_off(void)
 
 static void lock(void)
 {
-    pthread_mutex_lock(&process.lock);
+    pthread_mutex_lock(&pmk_fork_lock);
 }
 
 static void unlock(void)
 {
-    pthread_mutex_unlock(&process.lock);
+    pthread_mutex_unlock(&pmk_fork_lock);
 }
 
 static void free_thread(struct pmk_thread *thread)

@@ -11,6 +11,8 @@ struct series {
     struct pmk_value worst; /* quality and coverage of the runs that had a number */
     const char *lack;       /* why a run had none */
     const char *caveat;
+    const char *privilege, *formula;
+    bool privileges_differ, formulas_differ;
     size_t offered;
     size_t last_result;
 };
@@ -83,6 +85,13 @@ static void add_row(struct pmk_comparison *comparison, size_t side, const struct
         series->lack = series->lack ? series->lack : pmk_string(comparison->arena, value->reason);
         return;
     }
+    PMK_SCRATCH(scratch, comparison->arena);
+    if (!series->numbers.count) {
+        series->privilege = pmk_row_privilege(result, row);
+        series->formula = pmk_row_formula(comparison->arena, row);
+    }
+    series->privileges_differ |= !pmk_equal(series->privilege, pmk_row_privilege(result, row));
+    series->formulas_differ |= !pmk_equal(series->formula, pmk_row_formula(scratch, row));
     if (!series->numbers.count || value->coverage < series->worst.coverage)
         series->worst.coverage = value->coverage;
     if (value->quality > series->worst.quality) {
@@ -151,6 +160,13 @@ static struct pmk_contrast contrast_of(struct pmk_arena *arena, const struct sub
     row->caveat = pmk_join_caveats(arena, baseline->caveat, other->caveat);
     const char *lack = lack_of(arena, baseline, 0);
     lack = lack ? lack : lack_of(arena, other, side);
+    if (!lack && (baseline->privileges_differ || other->privileges_differ ||
+                  !pmk_equal(baseline->privilege, other->privilege)))
+        lack = PMK_PRIVILEGES_DIFFER;
+    if (!lack && (baseline->formulas_differ || other->formulas_differ ||
+                  !pmk_equal(baseline->formula, other->formula)))
+        row->caveat = pmk_join_caveats(arena, row->caveat,
+                                       "its formula is not the same in all of these runs");
     row->value = baseline->worst.quality > other->worst.quality ? baseline->worst : other->worst;
     row->value.number = other->numbers.mean;
     row->value.margin = NAN;

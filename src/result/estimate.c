@@ -102,7 +102,8 @@ static const char *fault_of(const struct pmk_counter *counter, const struct pmk_
         return "its pass was not finished";
     switch (reading->trouble) {
     case PMK_READ_FAILED:
-        return "the counter could not be read; if it was pinned, another user had taken its place";
+        return "the counter could not be read: the program closed it, or it was pinned and "
+               "another user had taken its place";
     case PMK_COUNT_LOST:
         return "the driver lost the count";
     case PMK_CPU_WENT_OFFLINE:

@@ -28,13 +28,13 @@ typedef PMK_LIST(struct share) shares;
 struct pooled_row {
     struct pmk_row row; /* an event's value and count are the totals so far */
     const struct pmk_query *query;
-    const char *formula;
+    const char *privilege, *formula;
     struct pmk_operand *operands; /* beside a metric's inputs */
     struct pmk_extent extent;
     shares shares;
     PMK_LIST(const struct presence *) sharers; /* those whose shared counters are in the totals */
     const struct presence *last;
-    bool was_doubled, formulas_differ;
+    bool was_doubled, formulas_differ, privileges_differ;
     const char *reason; /* of a part that had no value */
 };
 
@@ -111,14 +111,6 @@ static bool pool_event(struct pooled_row *pooled, const struct presence *presenc
     return false;
 }
 
-static const char *formula_of(struct pmk_arena *arena, const struct pmk_metric *metric)
-{
-    struct pmk_text text = {arena};
-    if (metric->program)
-        pmk_text_add_program(&text, metric->program);
-    return pmk_text_string(&text);
-}
-
 static bool pool_metric(struct pmk_merge *merge, struct pooled_row *pooled,
                         const struct presence *presence, const struct pmk_result *result,
                         const struct pmk_row *row)
@@ -126,7 +118,7 @@ static bool pool_metric(struct pmk_merge *merge, struct pooled_row *pooled,
     PMK_SCRATCH(scratch, merge->arena);
     pmk_indices inputs = row->metric->inputs;
     pooled->formulas_differ |= !row->inputs || inputs.count != pooled->row.metric->inputs.count ||
-                               !pmk_equal(pooled->formula, formula_of(scratch, row->metric));
+                               !pmk_equal(pooled->formula, pmk_row_formula(scratch, row));
     bool was_doubled = false, is_new_host = true;
     for (size_t i = 0; !pooled->formulas_differ && i < inputs.count; i++) {
         if (is_doubled(pooled, presence, &result->query->events.items[inputs.items[i]])) {
@@ -152,14 +144,15 @@ static bool pool_metric(struct pmk_merge *merge, struct pooled_row *pooled,
 static void begin_row(struct pmk_merge *merge, struct pooled_row *pooled,
                       const struct pmk_result *result, const struct pmk_row *row)
 {
-    *pooled = (struct pooled_row){pmk_row_keep(merge->arena, row), result->query};
+    *pooled = (struct pooled_row){pmk_row_keep(merge->arena, row), result->query,
+                                  pmk_row_privilege(result, row)};
     pooled->row.value = pmk_exact(0);
     pooled->row.count = pooled->row.running = 0;
     pooled->row.spread = 0;
     pooled->row.has_threshold = pooled->row.over_threshold = false;
     if (!row->metric)
         return;
-    pooled->formula = formula_of(merge->arena, row->metric);
+    pooled->formula = pmk_row_formula(merge->arena, row);
     pooled->operands = pmk_array(merge->arena, struct pmk_operand, row->metric->inputs.count);
     for (size_t i = 0; i < row->metric->inputs.count; i++)
         pooled->operands[i].value = pmk_exact(0);
@@ -190,6 +183,7 @@ static bool add_row(struct pmk_merge *merge, struct section *section,
             pooled->reason ? pooled->reason : pmk_string(merge->arena, row->value.reason);
         return leads;
     }
+    pooled->privileges_differ |= !pmk_equal(pooled->privilege, pmk_row_privilege(result, row));
     *pmk_push(merge->arena, &pooled->shares) = (struct share){presence, row->value.number};
     bool was_doubled = row->event ? pool_event(pooled, presence, row)
                                   : pool_metric(merge, pooled, presence, result, row);
@@ -354,8 +348,8 @@ static struct pmk_row total_of(struct pmk_arena *arena, const struct section *se
 {
     struct pmk_row row = pooled->row;
     uint64_t duration = section->totals.duration;
-    if (!spread->parts) {
-        row.value = pmk_unavailable(pooled->reason);
+    if (!spread->parts || pooled->privileges_differ) {
+        row.value = pmk_unavailable(spread->parts ? PMK_PRIVILEGES_DIFFER : pooled->reason);
         row.is_count = false;
         return row;
     }

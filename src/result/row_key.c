@@ -16,6 +16,21 @@ void pmk_row_key(struct pmk_text *key, const struct pmk_result *result, const st
         pmk_text_add_bytes(key, parts[i] ? parts[i] : "", parts[i] ? strlen(parts[i]) + 1 : 1);
 }
 
+const char *pmk_row_privilege(const struct pmk_result *result, const struct pmk_row *row)
+{
+    if (row->event && row->event->clock)
+        return "";
+    return result->query->all_user ? "user" : result->query->all_kernel ? "kernel" : "";
+}
+
+const char *pmk_row_formula(struct pmk_arena *arena, const struct pmk_row *row)
+{
+    struct pmk_text text = {arena};
+    if (row->metric && row->metric->program)
+        pmk_text_add_program(&text, row->metric->program);
+    return pmk_text_string(&text);
+}
+
 static const char *keep(struct pmk_arena *arena, const char *text)
 {
     return text ? pmk_string(arena, text) : nullptr;

@@ -74,7 +74,7 @@ static void open_below(struct pmk_drill *drill, const struct pmk_metric *bottlen
 static bool is_too_close(pmk_topdown_trees trees)
 {
     PMK_EACH (tree, trees)
-        if (tree->verdict.stop == PMK_STOP_UNCERTAIN)
+        if (tree->verdict.stop == PMK_STOP_UNCERTAIN || tree->verdict.stop == PMK_STOP_WILD)
             return true;
     return false;
 }

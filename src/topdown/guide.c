@@ -169,10 +169,10 @@ static void add_doubt(struct pmk_text *text, const struct pmk_verdict *verdict)
     const struct pmk_row *row = verdict->culprit->row;
     pmk_text_add(text, verdict->bottleneck ? " Nothing below it can be named: "
                                            : "No bottleneck can be named: ");
-    if (verdict->stop == PMK_STOP_UNCERTAIN)
-        pmk_text_printf(text,
-                        "%s leads by less than its error. Measure for longer, or with --passes.",
-                        row->name);
+    if (verdict->stop == PMK_STOP_UNCERTAIN || verdict->stop == PMK_STOP_WILD)
+        pmk_text_printf(text, "%s %s. Measure for longer, or with --passes.", row->name,
+                        verdict->stop == PMK_STOP_WILD ? "is too uncertain"
+                                                       : "leads by less than its error");
     else
         pmk_text_printf(text, "%s %s (%s).", row->name,
                         verdict->stop == PMK_STOP_IMPOSSIBLE ? "is impossible" : "has no value",

@@ -21,6 +21,7 @@ enum pmk_topdown_stop : uint8_t {
     PMK_STOP_IMPOSSIBLE,  /* `culprit` has an impossible value */
     PMK_STOP_UNAVAILABLE, /* `culprit` has no value, and might be the greatest */
     PMK_STOP_UNCERTAIN,   /* `culprit` leads, by less than its error */
+    PMK_STOP_WILD,        /* `culprit` has an estimate well outside what is possible */
 };
 
 struct pmk_verdict {

@@ -55,6 +55,18 @@ static const struct pmk_topdown_node *first_with(const struct pmk_topdown_node *
     return first;
 }
 
+/* Only a wide margin has kept such an estimate from being called impossible. */
+static const struct pmk_topdown_node *first_wild(const struct pmk_topdown_node *node)
+{
+    for (; node; node = node->next_sibling) {
+        const struct pmk_metric *metric = node->row->metric;
+        double number = node->row->value.number, slack = 0.05 * (metric->most - metric->least);
+        if (number > metric->most + slack || number < metric->least - slack)
+            break;
+    }
+    return node;
+}
+
 /* The comparisons are false for a margin that is not known. */
 static bool leads_clearly(const struct pmk_topdown_node *leader,
                           const struct pmk_topdown_node *first)
@@ -82,6 +94,9 @@ static struct pmk_topdown_node *choose(struct pmk_topdown_node *first, struct pm
     } else if (missing && !(leader && leader->percent > whole / 2)) {
         verdict->stop = PMK_STOP_UNAVAILABLE;
         verdict->culprit = missing;
+    } else if (first_wild(first)) {
+        verdict->stop = PMK_STOP_WILD;
+        verdict->culprit = first_wild(first);
     } else if (!leader) {
         verdict->stop = PMK_STOP_NONE_OVER;
     } else if (!leads_clearly(leader, first)) {

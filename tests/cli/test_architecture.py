@@ -26,5 +26,5 @@ def test_every_command_has_help_and_a_man_page():
     commands = [path.stem.split("_") for path in (SOURCE / "src/cli/commands").glob("*.c")]
     assert len(commands) > 10
     for words in commands:
-        assert "--help" in pmukit(*words, "--help").stdout
+        assert pmukit(*words, "--help").stdout.startswith(f"Usage: pmukit {' '.join(words)}")
         assert (SOURCE / f"man/pmukit-{words[0]}.1.scd").exists()

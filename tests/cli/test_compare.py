@@ -101,6 +101,17 @@ def test_impossible_values_get_no_verdict():
     assert rows and {row["verdict"] for row in rows} == {"not comparable"}
 
 
+def test_runs_that_counted_other_things_are_not_taken_as_alike(tmp_path):
+    for name, options in {"plain": ["--define", "x = 2 * faults"],
+                          "other": ["--define", "x = 3 * faults"],
+                          "user": ["--all-user"]}.items():
+        pmukit("stat", "-r3", "-e", "faults", *options, "--record", tmp_path / name, "true")
+    assert "formula" in compare("plain", "other", cwd=tmp_path).row("x")["caveat"]
+    assert compare("plain", "user", cwd=tmp_path).row("faults")["verdict"] == "not comparable"
+    merged = pmukit("report", "--format=json", "plain", "user", cwd=tmp_path).row("faults")
+    assert merged["value"] is None and "--all-user" in merged["reason"]
+
+
 def test_a_failing_command_stops_the_comparison():
     failed = compare("--", "true", "exit 3", status=1)
     assert "'exit 3' failed with status 3" in failed.stderr and not failed.stdout

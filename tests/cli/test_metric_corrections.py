@@ -6,7 +6,8 @@ import pytest
 from pytest import approx
 
 from cpus import BROADWELL, definitions, stat, with_cpu
-from harness import kernel_tree, machine_file, pmukit
+from harness import kernel_tree, machine_file, machine_variant, pmukit
+from other_machines import other_machine
 
 TSC = 2.2e9
 SYSTEM = "tma_info_system_"
@@ -86,6 +87,25 @@ def test_the_uncore_clock_is_that_of_one_socket(mode, sockets):
     assert gigahertz and scopes_of(run, f"{SYSTEM}uncore_frequency") == approx(gigahertz)
     assert scopes_of(run, f"{SYSTEM}mem_read_latency") == approx(
         {at: wait / gigahertz[at] for at, wait in scopes_of(run, "wait").items()})
+
+
+@pytest.mark.parametrize("model", ["skylakex", "cascadelakex", "icelakex", "sapphirerapids"])
+def test_latencies_do_not_change_with_the_runs_length(model, tmp_path):
+    name = f"{SYSTEM}mem_dram_read_latency"
+    machine = other_machine(model, tmp_path)
+    short = pmukit("stat", "--format", "json", "-a", "-M", name, "--timeout", 100, machine=machine)
+    assert short.value(name) == approx(stat(machine, "-a", "-M", name).value(name), rel=0.2)
+
+
+def test_offline_cores_change_no_uncore_clock(tmp_path):
+    def half_offline(files):
+        files["/sys/devices/system/cpu/online"] = "0-3"
+    whole = "broadwell-ep-1s-smtoff"
+    names = ["uncore_frequency", "llc_data_read_demand_plus_prefetch_miss_latency"]
+    runs = [stat(machine, "-a", "-M", ",".join(names))
+            for machine in (whole, machine_variant(whole, tmp_path / "m", half_offline))]
+    for name in names:
+        assert runs[1].value(name) == approx(runs[0].value(name))
 
 
 def test_a_formula_that_has_been_put_right_is_left_alone(tmp_path):

@@ -43,6 +43,11 @@ def test_the_traffic_map_has_a_line_for_each_flow(tmp_path):
     assert len(shown["maps"]) == 4 and len(shown["paths"]) == len(flows)
 
 
+def test_a_commands_memory_traffic_makes_a_page(tmp_path):
+    page = page_of(tmp_path, "stat", "-M", "memory", "true", machine="grace-superchip")
+    assert "memory_bandwidth_read" in [row["name"] for row in data_of(page)["rows"]]
+
+
 def test_series_zoom_together_and_the_heat_map_reads_back(tmp_path):
     page = page_of(tmp_path, "stat", "-a", "-e", "cycles,instructions", "-I", "20",
                    "--interval-count", "20", machine="broadwell-ep-1s-smtoff")

@@ -230,3 +230,10 @@ def test_an_input_takes_the_count_of_cycles_where_that_avoids_multiplexing(tmp_p
                   machine=BROADWELL, multiplex=True)
     for done in live, pmukit("report", "--format", "json", tmp_path / "run"):
         assert done.value("clocks", quality="exact") == done.value("cycles") > 0
+
+
+@pytest.mark.parametrize("option, event", [("--topdown", "uops_issued"), ("-d", "llc-loads"),
+                                           ("--iostat", "uncore_cbox")])
+def test_the_options_of_stat_that_choose_events(option, event):
+    shown = pmukit("plan", "--machine", machine_file("broadwell-ep-2s"), option).stdout
+    assert event in shown.lower()

@@ -188,6 +188,8 @@ def test_nothing_is_overwritten(report, tmp_path, ticks):
     assert "already exists" in refused.stderr and not (tmp_path / "ran").exists()
     assert (tmp_path / "r").read_text() == "precious"
     assert "overwrite" in report("-o", ticks, ticks, status=129).stderr
+    for words in ["stat", "-o", ticks, "true"], ["report", "--html", ticks, tmp_path / "other"]:
+        assert "overwrite" in pmukit(*words, status=129).stderr
     (tmp_path / "empty").touch()
     pmukit("stat", "--record", tmp_path / "empty", "true")
     assert "task-clock" in report(tmp_path / "empty").stdout

@@ -1,5 +1,6 @@
 """pmukit serve, as Prometheus and as careless clients on loopback see it."""
 import json
+import os
 import re
 import socket
 import subprocess
@@ -89,6 +90,11 @@ def test_totals_rise_and_are_in_base_units():
     [before], [after] = (samples(page, "pmukit_event_seconds_total", cpu=0)
                          for page in (first, second))
     assert after - before == pytest.approx(seconds(second) - seconds(first), rel=0.1)
+
+
+def test_a_process_has_one_total():
+    with serving("-e", "task-clock", "-p", os.getpid()) as server:
+        assert len(samples(server.page(), "pmukit_coverage_ratio", event="task-clock")) == 1
 
 
 def test_a_value_that_is_missing_is_absent_and_not_zero():

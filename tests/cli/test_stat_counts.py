@@ -72,6 +72,25 @@ def test_clocks():
     assert result.value("task-clock") >= 90
 
 
+def test_cpu_times_have_a_childs_work_when_it_is_done():
+    family = ["-e", "task-clock,user_time,system_time", "sh", "-c", f"{WORK} spin 600; true"]
+    for part in ["-D", 300], ["-I", 300]:
+        result = stat(*part, *family)
+        clock, user, system = ([row["value"] for row in result.rows(name=name)]
+                               for name in ["task-clock", "user_time", "system_time"])
+        assert [(a + b) / 1e6 for a, b in zip(user, system)] == pytest.approx(clock, abs=120)
+
+
+def test_a_clock_says_that_it_ignores_privilege():
+    result = stat("-e", "task-clock,task-clock:k", "true")
+    assert "caveat" not in result.row("task-clock")
+    assert "system_time" in result.row("task-clock:k")["caveat"]
+
+
+def test_an_untraced_thread_has_its_name():
+    assert stat("--per-thread", "-i", "-e", "faults", "true").row("faults")["scope"][:5] == "true-"
+
+
 def test_cpus_count_every_task_on_them(tmp_path):
     cpu = max(os.sched_getaffinity(0))
     name = f"work{os.getpid()}"

@@ -91,6 +91,34 @@ def test_traffic_keeps_its_own_scope(save):
     assert len(run.rows(name="shire_cache_bandwidth")) == 2
 
 
+def test_a_total_that_lacks_a_shires_cache_is_not_exact(save):
+    path = save(buffer(128, alike(), memory=lambda shire: [UNUSED],
+                       banks=lambda shire, bank: [UNUSED if shire else slot([C, 1000, 500])]))
+    run = report("-e", "shire_cache.reads", "-M", "shire_cache_bandwidth", path)
+    assert run.value("shire_cache.reads") == 4000
+    for row in run.row("shire_cache.reads"), run.row("shire_cache_bandwidth"):
+        assert (row["quality"], row["coverage"]) == ("scaled", 0.5)
+        assert "leaves out the shires" in row["caveat"]
+
+
+def test_harts_that_take_turns_give_no_exact_count(save):
+    def slots(hart):
+        return [slot([2 * C] * 6, [hart // 2 * C] * 6, calls=2, end=(hart // 2 + 1) * C)]
+    row = report(save(buffer(16, slots))).row("minion.retired_inst0")
+    assert (row["quality"], row["coverage"]) == ("scaled", 1 / 8)
+    assert "at different times" in row["caveat"]
+
+
+def test_minions_outside_a_region_are_owned_up_to(save):
+    def slots(hart):
+        return [slot(COUNTS) if hart < 8 else UNUSED, slot(COUNTS)]
+    run = report(save(buffer(16, slots, regions=("half", "all"))))
+    for name in "minion.retired_inst0", "minion_ipc":
+        assert "Minions outside this region" in run.row(name, region="half")["caveat"]
+        assert "caveat" not in run.row(name, region="all")
+    assert "caveat" not in run.row("region_time", region="half")
+
+
 def test_cycles_that_several_minions_select_are_divided(save):
     run = report(save(buffer(16, alike((8 * C, *COUNTS[1:])), cycle_minions=255)))
     assert run.value("minion.cycles") == C
@@ -188,6 +216,7 @@ def flipped(offset):
     (flipped(33), "corrupt: its header"), (flipped(64), "corrupt: its regions' names"),
     (flipped(128 + 3 * 192 + 130), "corrupt: the records of hart 3"),
     (flipped(128 + 8), "corrupt: the records of hart 0"), (b"#!/bin/sh\n", "not a"),
+    (GOOD + bytes(64) + GOOD, "a second buffer"),
     (buffer(16, alike(), state=lambda hart: ATTACHED), "harts 0-15 never finished")],
     ids=lambda value: value if isinstance(value, str) else "")
 def test_a_bad_buffer_is_named_as_such(save, content, cause):

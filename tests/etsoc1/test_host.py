@@ -29,3 +29,7 @@ def test_the_worked_example():
     assert "'multiply' is bound by compute" in report.stdout
     assert "'load' is bound by data" in report.stdout
     assert "shire1 takes 50% longer" in report.stdout
+
+
+def test_a_plan_of_nothing_asks_for_events():
+    assert "metrics with -M" in pmukit("plan", "--machine", "etsoc1", status=129).stderr

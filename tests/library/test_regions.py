@@ -169,6 +169,28 @@ def test_a_program_short_of_descriptors_keeps_some_and_runs_on():
     assert "ulimit -n" in row["reason"] and "descriptors" in done.stdout
 
 
+def test_more_threads_than_the_soft_limit_allows_are_counted():
+    def limit():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (40, 400))
+    done = stat("openmp 16 +a touch 5 -a . descriptors", "-e", "page-faults,cs,migrations",
+                preexec_fn=limit)
+    assert (total(done, "a")["quality"], total(done, "a")["calls"]) == ("exact", 16)
+
+
+def test_calls_after_a_missing_end_are_owned_up_to():
+    done = stat("times 3 +a -a . +a times 6 +a -a .")
+    assert total(done, "a")["calls"] == 3 and "began 6 more times" in done.stderr
+
+
+def test_a_time_that_an_open_call_may_have_stretched_has_a_caveat():
+    pair = "threads 2 +a sleep 20 -a work a 1 x ."
+    assert "caveat" not in total(stat(pair), "a", "work_rate")
+    done = stat(f"+a {pair} sleep 50 {pair}", "-e", "page-faults,duration_time")
+    for name in "work_rate", "time per x", "duration_time":
+        assert "never finished" in total(done, "a", name)["caveat"]
+    assert "caveat" not in total(done, "a")
+
+
 def test_a_program_that_closes_the_counters_gets_no_false_count():
     done = stat("threads 1 +a replace-descriptors -a descriptors . descriptors")
     assert total(done, "a")["quality"] == "unavailable"
@@ -222,7 +244,7 @@ def test_both_kinds_of_core_are_counted():
 def test_passes_give_each_event_its_own_run():
     events = ",".join(f"cpu/event=0xc4,umask={mask}/" for mask in range(1, 10))
     done = pretend("broadwell-ep-2s", "-e", events, "--passes",
-                   script="threads 2 +a touch 50 -a .", multiplex=True)
+                   script="times 2 threads 1 +a touch 50 -a . .", multiplex=True)
     rows = done.rows(region="a")
     assert len(rows) == 9 and {(row["quality"], row["calls"]) for row in rows} == {("exact", 2)}
     assert all(row["value"] > 0 for row in rows)

@@ -1,10 +1,10 @@
 #include "render/plan.h"
 #include "accelerator/accelerator.h"
 #include "base/file.h"
-#include "cli/measure.h"
+#include "cli/stat.h"
 
 struct plan_view {
-    struct pmk_view view;
+    struct pmk_stat_view stat;
     const char *header;
 };
 
@@ -24,8 +24,11 @@ static bool write_header(struct pmk_cli *cli, const struct pmk_plan *plan, const
 
 static bool run(struct pmk_cli *cli, struct pmk_error *error)
 {
-    struct plan_view self = {{"Options", options, .to_standard_output = true}};
-    struct pmk_measure *measure = pmk_measure_new(cli, &self.view);
+    struct plan_view self = {pmk_stat_view()};
+    struct pmk_view *view = &self.stat.io.view;
+    view->more_options = options;
+    view->to_standard_output = true;
+    struct pmk_measure *measure = pmk_measure_new(cli, view);
     struct pmk_query *query = nullptr;
     struct pmk_plan plan;
     if (!pmk_measure_parse(measure, PMK_ALL_OPTIONS | PMK_MACHINE_OPTION, error) ||

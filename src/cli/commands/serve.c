@@ -36,8 +36,9 @@ static bool prepare(struct pmk_view *, struct pmk_measure *measure, struct pmk_e
         measure->when.interval = DEFAULT_INTERVAL_MS;
     measure->when.summary = false;
     /* Totals over sockets are one sum() away in a query; the reverse cannot be had. */
-    if (measure->set.aggregation.level == PMK_LEVEL_MACHINE &&
-        measure->set.count.target.kind != PMK_TARGET_ATTACHED)
+    const struct pmk_target *target = &measure->set.count.target;
+    if (measure->set.aggregation.level == PMK_LEVEL_MACHINE && !target->processes.count &&
+        !target->threads.count)
         measure->set.aggregation.level = PMK_LEVEL_SOCKET;
     return true;
 }

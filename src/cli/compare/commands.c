@@ -28,18 +28,8 @@ static bool take_result(struct pmk_observer *observer, const struct pmk_result *
 /* Every run must meet the same input, and its output is not to be mixed with the comparison. */
 static bool silence_commands(struct pmk_compare *compare, struct pmk_error *error)
 {
-    struct pmk_output_options *output = &compare->measure->output;
-    if (!compare->show_output && output->fd < 0 &&
-        (!output->path || pmk_equal(output->path, "-"))) {
-        output->path = nullptr;
-        output->fd = STDOUT_FILENO;
-    }
-    if (!compare->show_output && output->fd == STDOUT_FILENO) {
-        output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
-        if (output->fd < 0)
-            return pmk_fail(error, errno, "cannot write standard output: %m");
-    }
-    if (!pmk_measure_open_output(compare->measure, error))
+    if (!pmk_measure_open_output(compare->measure, error) ||
+        (!compare->show_output && !pmk_measure_free_standard_output(compare->measure, error)))
         return false;
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
     if (nothing < 0)

@@ -166,10 +166,6 @@ bool pmk_compare_recordings(struct pmk_compare *compare, struct pmk_error *error
     struct reading reading = {compare};
     if (!begin_report(&reading, error))
         return false;
-    for (size_t side = 0; side < compare->sides.count; side++)
-        if (!pmk_report_spare_inputs(compare->measure, compare->measure->output.path,
-                                     compare->sides.items[side], error))
-            return false;
     bool are_buffers = pmk_launches_recognise(compare->sides.items[0].items[0]);
     for (size_t side = 0; side < compare->sides.count; side++)
         if (!(are_buffers ? add_buffers : add_recordings)(&reading, side, error))

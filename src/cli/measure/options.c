@@ -260,8 +260,10 @@ const struct pmk_option_set *pmk_measure_option_sets(struct pmk_measure *measure
     };
     struct pmk_view *view = measure->view;
     struct pmk_option_set *chosen =
-        pmk_array(measure->cli->arena, struct pmk_option_set, PMK_COUNT(shared) + 2);
+        pmk_array(measure->cli->arena, struct pmk_option_set, PMK_COUNT(shared) + 3);
     struct pmk_option_set *next = chosen;
+    if (view->more_options)
+        *next++ = (struct pmk_option_set){"Options", view->more_options, view};
     if (view->options)
         *next++ =
             (struct pmk_option_set){view->title ? view->title : "Options", view->options, view};

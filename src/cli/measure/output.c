@@ -1,7 +1,9 @@
 /* Where results go, and in which style. */
+#include "accelerator/accelerator.h"
 #include "base/file.h"
 #include "base/strings.h"
 #include "cli/measure.h"
+#include "record/frames.h"
 
 #include <fcntl.h>
 #include <time.h>
@@ -47,11 +49,22 @@ static void add_start_line(struct pmk_text *text)
         pmk_text_printf(text, "# started on %s\n", date);
 }
 
+bool pmk_measure_may_write(struct pmk_measure *measure, const char *path, struct pmk_error *error)
+{
+    if (!pmk_is_recording(path) && !pmk_launches_recognise(path))
+        return true;
+    return pmk_fail_usage(measure->cli, error,
+                          "writing %s would overwrite the counts that it holds; name another file",
+                          path);
+}
+
 static bool open_file(struct pmk_measure *measure, struct pmk_error *error)
 {
     struct pmk_output *out = measure->out;
     int mode = measure->output.append ? O_APPEND : O_TRUNC;
     out->name = measure->output.path;
+    if (!pmk_measure_may_write(measure, out->name, error))
+        return false;
     out->fd = open(out->name, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | mode, 0666);
     if (out->fd < 0)
         return pmk_fail(error, errno, "cannot write %s: %m", out->name);
@@ -104,6 +117,18 @@ bool pmk_measure_open_output(struct pmk_measure *measure, struct pmk_error *erro
         style->colour = pmk_cli_wants_colour(out->fd);
         style->columns = pmk_cli_columns(out->fd);
     }
+    return true;
+}
+
+bool pmk_measure_free_standard_output(struct pmk_measure *measure, struct pmk_error *error)
+{
+    struct pmk_output *out = output_of(measure);
+    if (out->fd != STDOUT_FILENO)
+        return true;
+    out->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    if (out->fd < 0)
+        return pmk_fail(error, errno, "cannot write standard output: %m");
+    pmk_arena_own_fd(measure->cli->arena, out->fd);
     return true;
 }
 

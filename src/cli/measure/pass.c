@@ -54,8 +54,7 @@ static bool deliver(struct pass *pass, struct pmk_sample *sample, struct pmk_err
     uint64_t delay = pass->origin - pmk_counters_began(pass->counters);
     sample->end = sample->end > delay ? sample->end - delay : 0;
     sample->run = session->run;
-    pmk_timekeeper_mark(&pass->times, !pass->paused);
-    pmk_timekeeper_fill(&pass->times, sample);
+    pmk_timekeeper_fill(&pass->times, !pass->paused, sample);
     if (!pass->ever_paused && pass->times.target->kind == PMK_TARGET_COMMAND)
         pmk_coverage_check(&pass->coverage, session->set->layout, pass->number, sample);
     pmk_sample_add(session->arena, &session->total, sample);
@@ -175,6 +174,8 @@ static bool take_signal(struct pass *pass, struct pmk_error *error)
             if (!(*watch)->ready(*watch, pass->measure, error))
                 return false;
         }
+    if (signal.number == SIGCHLD && session->tracer_fd < 0) /* reaping takes the name away */
+        pmk_counters_name_threads(pass->counters);
     if (signal.number == SIGCHLD && session->workload.id && pmk_workload_reap(&session->workload)) {
         session->status = session->workload.status;
         pass->over = pass->ended_by_itself = true;
@@ -272,9 +273,10 @@ static bool start(struct pass *pass, struct pmk_error *error)
     struct pmk_measure *measure = pass->measure;
     const struct pmk_when_options *when = &measure->when;
     struct pmk_workload *workload = &session->workload;
-    pass->times = (struct pmk_timekeeper){&measure->set.count.target, workload,
-                                          asks_for_cpu_times(session->set->query)};
-    pmk_timekeeper_mark(&pass->times, false);
+    bool wanted = asks_for_cpu_times(session->set->query) ||
+                  (measure->set.count.target.kind == PMK_TARGET_COMMAND && measure->output.record);
+    pass->times = (struct pmk_timekeeper){&measure->set.count.target, workload, wanted};
+    pmk_timekeeper_start(&pass->times);
     pass->paused = pass->ever_paused = when->delay != 0;
     pass->ever_counted = !pass->paused;
     pmk_counters_start(pass->counters, pass->paused);

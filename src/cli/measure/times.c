@@ -1,5 +1,8 @@
 #include "cli/measure/times.h"
 
+#include <errno.h>
+#include <signal.h>
+
 static bool read_times(const struct pmk_timekeeper *keeper, struct pmk_cpu_times *times)
 {
     const struct pmk_target *target = keeper->target;
@@ -7,7 +10,8 @@ static bool read_times(const struct pmk_timekeeper *keeper, struct pmk_cpu_times
     struct pmk_arena *arena = workload->arena;
     if (target->kind == PMK_TARGET_COMMAND) {
         *times = workload->times;
-        return !workload->id || workload->held || pmk_process_add_times(arena, workload->id, times);
+        return !workload->id || workload->held ||
+               pmk_family_add_times(arena, workload->id, (pmk_ids){}, times);
     }
     if (!keeper->wanted || target->cgroups.count)
         return false;
@@ -15,7 +19,9 @@ static bool read_times(const struct pmk_timekeeper *keeper, struct pmk_cpu_times
         return pmk_cpus_add_times(arena, target->cpus, times);
     bool known = true;
     PMK_EACH (process, target->processes)
-        known &= pmk_process_add_times(arena, *process, times);
+        known &= pmk_family_add_times(arena, *process, keeper->strangers, times);
+    PMK_EACH (stranger, keeper->strangers) /* once reaped, its whole life is in its parent's time */
+        known &= kill(*stranger, 0) == 0 || errno == EPERM;
     PMK_EACH (thread, target->threads)
         known &= pmk_thread_add_times(arena, *thread, times);
     return known;
@@ -37,8 +43,19 @@ void pmk_timekeeper_mark(struct pmk_timekeeper *keeper, bool counting)
     advance(&keeper->last.system, now.system, &keeper->kept.system, counting);
 }
 
-void pmk_timekeeper_fill(struct pmk_timekeeper *keeper, struct pmk_sample *sample)
+void pmk_timekeeper_start(struct pmk_timekeeper *keeper)
 {
+    if (keeper->wanted)
+        PMK_EACH (process, keeper->target->processes)
+            pmk_tasks_children(keeper->workload->arena, *process, &keeper->strangers);
+    pmk_ids_sort(&keeper->strangers);
+    pmk_timekeeper_mark(keeper, false);
+}
+
+void pmk_timekeeper_fill(struct pmk_timekeeper *keeper, bool counting, struct pmk_sample *sample)
+{
+    if (keeper->wanted || keeper->target->kind != PMK_TARGET_COMMAND || !keeper->workload->id)
+        pmk_timekeeper_mark(keeper, counting);
     sample->has_cpu_times = !keeper->unknown;
     sample->user_time = keeper->kept.user;
     sample->system_time = keeper->kept.system;

@@ -8,13 +8,17 @@
 struct pmk_timekeeper {
     const struct pmk_target *target;
     const struct pmk_workload *workload;
-    bool wanted; /* an event asks for them; a launched command's are taken anyway */
+    bool wanted; /* for each sample; a launched command's are taken for the whole run anyway */
 
     bool unknown;
     struct pmk_cpu_times last, kept;
+    pmk_ids strangers; /* children that the processes of -p already had, which are not counted */
 };
+
+void pmk_timekeeper_start(struct pmk_timekeeper *keeper);
 
 /* Notes what was used since the last call, and keeps it for the next sample if counting was on. */
 void pmk_timekeeper_mark(struct pmk_timekeeper *keeper, bool counting);
 
-void pmk_timekeeper_fill(struct pmk_timekeeper *keeper, struct pmk_sample *sample);
+/* Marks, and hands over what has been kept. */
+void pmk_timekeeper_fill(struct pmk_timekeeper *keeper, bool counting, struct pmk_sample *sample);

@@ -159,10 +159,7 @@ struct ending {
 static void tell_family(struct ending *ending, int head, struct pmk_signal signal)
 {
     PMK_SCRATCH(scratch, ending->arena);
-    pmk_ids family = {};
-    *pmk_push(scratch, &family) = head;
-    for (size_t i = 0; i < family.count; i++)
-        pmk_tasks_children(scratch, family.items[i], &family);
+    pmk_ids family = pmk_tasks_family(scratch, head, (pmk_ids){});
     PMK_EACH (id, family) {
         if (!signal.from_terminal || getpgid(*id) != getpgrp())
             kill(*id, signal.number);

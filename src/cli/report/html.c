@@ -97,7 +97,7 @@ static bool add_traffic(struct pmk_report *report, const struct pmk_report_sourc
             was_counted |= metric->program != nullptr;
     struct pmk_replay *replay;
     const struct pmk_result *result;
-    if (!was_counted)
+    if (!was_counted || !source->recording->cpus.count) /* a map is by socket */
         return true;
     if (!pmk_report_replay(report, scratch, &own, &replay, error) ||
         !pmk_replay_next(replay, &result, error))

@@ -158,6 +158,5 @@ bool pmk_report_parse(struct pmk_cli *cli, struct pmk_report *report, struct pmk
         return pmk_fail_usage(cli, error,
                               "--html takes no -o, --as or other format: the page "
                               "has every view that the recording allows");
-    return pmk_report_spare_inputs(measure, report->html ? report->html : measure->output.path,
-                                   report->paths, error);
+    return !report->html || pmk_measure_may_write(measure, report->html, error);
 }

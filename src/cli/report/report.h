@@ -60,10 +60,6 @@ struct pmk_report_source {
 /* Says on standard error that a file was cut or damaged, unless a table on the terminal will. */
 void pmk_report_tell_flaws(struct pmk_measure *measure, const struct pmk_replay *replay);
 
-/* Fails if the file to be written, which may be null, is one of these, which would be lost. */
-[[nodiscard]] bool pmk_report_spare_inputs(struct pmk_measure *measure, const char *written,
-                                           pmk_strings paths, struct pmk_error *error);
-
 /* The totals and the spread of all the report's files. */
 [[nodiscard]] bool pmk_report_merge(struct pmk_report *report, struct pmk_error *error);
 

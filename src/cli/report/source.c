@@ -3,8 +3,6 @@
 #include "catalog/catalog.h"
 #include "cli/report/report.h"
 
-#include <sys/stat.h>
-
 static bool asks_anew(const struct pmk_report *report)
 {
     return report->events.count || report->metrics.count;
@@ -237,18 +235,4 @@ void pmk_report_tell_flaws(struct pmk_measure *measure, const struct pmk_replay 
     PMK_EACH (flaw, flaws)
         if (!measure->style.columns || measure->output.quiet)
             pmk_cli_tell(measure->cli, *flaw);
-}
-
-bool pmk_report_spare_inputs(struct pmk_measure *measure, const char *written, pmk_strings paths,
-                             struct pmk_error *error)
-{
-    struct stat output, input;
-    if (!written || stat(written, &output) != 0)
-        return true;
-    PMK_EACH (path, paths)
-        if (stat(*path, &input) == 0 && S_ISREG(input.st_mode) && input.st_dev == output.st_dev &&
-            input.st_ino == output.st_ino)
-            return pmk_fail_usage(measure->cli, error, "writing %s would overwrite the recording",
-                                  written);
-    return true;
 }

@@ -131,8 +131,9 @@ static void say_heap(char **)
 static void replace_descriptors(char **)
 {
     close_range(3, ~0U, 0);
-    for (int i = 0; i < 8; i++)
-        insist(open("/dev/zero", O_RDONLY) >= 0, "open");
+    int ends[2];
+    for (int i = 0; i < 4; i++)
+        insist(pipe(ends) == 0, "pipe"); /* which a mark would wait on for ever */
 }
 
 /* Writes over the shared memory after its first page, as a wild pointer might. */

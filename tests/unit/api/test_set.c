@@ -61,6 +61,36 @@ static void counts_this_thread_from_each_start(void **state)
     assert_near(pmukit_value_number(pmukit_set_find(set, "thousands")), 2, SLACK / 1000.0);
 }
 
+static void *start_and_touch(void *set)
+{
+    if (pmukit_set_start(set) == 0)
+        touch_1000_pages(nullptr);
+    return nullptr;
+}
+
+static void counts_the_thread_that_started_it_last(void **state)
+{
+    struct pmukit_set *set = *state;
+    assert_set(pmukit_set_add_events(set, "page-faults"));
+    assert_set(pmukit_set_start(set));
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, nullptr, start_and_touch, set), 0);
+    pthread_join(thread, nullptr);
+    assert_near(read_faults(set), 1000, SLACK);
+}
+
+static void a_split_by_thread_says_where_later_threads_go(void **state)
+{
+    struct pmukit_set *set = *state;
+    assert_set(pmukit_set_target_process(set, 0));
+    assert_set(pmukit_set_split(set, "thread"));
+    assert_set(pmukit_set_add_events(set, "page-faults"));
+    assert_set(pmukit_set_start(set));
+    touch_in_a_thread();
+    assert_near(read_faults(set), 1000, 3 * SLACK);
+    assert_non_null(strstr(pmukit_set_note(set, 0), "starts later"));
+}
+
 static void counts_a_process_with_its_later_threads(void **state)
 {
     struct pmukit_set *set = *state;
@@ -156,6 +186,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         set_test(counts_this_thread_from_each_start),
         set_test(counts_a_process_with_its_later_threads),
+        set_test(counts_the_thread_that_started_it_last),
+        set_test(a_split_by_thread_says_where_later_threads_go),
         set_test(splits_cpus),
         set_test(a_missing_count_has_a_reason_and_no_number),
         set_test(misuse_is_explained_and_the_set_stays_usable),
