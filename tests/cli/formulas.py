@@ -30,6 +30,8 @@ def canonical(event):
     name, *rest = terms.lower().split(",")
     if pmu == "msr":
         name, rest = f"msr/{name}", []
+    if pmu.lower().startswith("unc_"):
+        name, rest = pmu.lower(), [name, *rest]
     values = sorted((key, int(value or "1", 0))
                     for key, _, value in (term.partition("=") for term in rest))
     return f"{SAME_EVENT.get(name, name)} {values} {letters} {pmu.endswith('_0')}"

@@ -50,6 +50,11 @@ FAULTS = [
     ("constant", "1", [metric("y", "CORE.WORK * 2"), metric("x", "y / 2 / CORE.WORK")]),
     ("constant", "1", [metric("x", r"CORE.WORK / cpu@event\=0xc0@")]),
     ("constant", "zero", [metric("x", "CORE.WORK / (CACHE.HIT - CACHE.HIT)")]),
+    ("constant", "one branch", [metric("x", f"CORE.WORK / CORE.WORK if #SMT_on else {SHARE}")]),
+    ("entry", "no code", [{"EventName": "x", "BriefDescription": "Nothing"}]),
+    ("unknown-name", "cmask?", [metric("x", r"cpu@CORE.WORK\,cmsk\=1@")]),
+    ("unknown-name", "cpuu", [metric("x", "cpuu@CORE.WORK@")]),
+    ("unit", "one branch", [metric("x", f"CACHE.HIT if #num_cpus > 512 else {SHARE}", "100%")]),
     ("same-formula", "of y", [metric("y", "2 * CORE.WORK / CORE.CLOCKS"),
                               metric("x", "(CORE.WORK + CORE.WORK) / core.clocks")]),
     ("unit", "twice as long", [metric("x", "BOX.READS * 64 / 1e6", "1MB/s")]),
@@ -133,6 +138,7 @@ def test_bad_json_has_a_line_and_a_column(tmp_path, text, kind, column):
 
 
 @pytest.mark.parametrize("row, cause", [
+    ("GenuineIntel-6-5e,v1,toy,core", "in capitals"),
     ("GenuineIntel-6-4[EF],v1,other,core", "overlaps"),
     ("GenuineIntel-6-4F-[01],v1,other,core", "overlaps"),
     ("GenuineIntel-6-(55,v1,other,core", "regular expression"),

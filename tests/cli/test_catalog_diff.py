@@ -45,6 +45,12 @@ def test_each_kind_of_change(tmp_path, before, after, expected):
     pmukit("catalog", "diff", "--exit-code", old, new, status=int(matters))
 
 
+def test_a_branch_for_huge_machines_is_compared_too(tmp_path):
+    old, new = (write_tree(tmp_path / name, [metric("x", f"{name} if #num_packages > 8 else 1")])
+                for name in ("CACHE.HIT", "CACHE.MISS"))
+    assert [row["change"] for row in changes(old, new)] == ["value"]
+
+
 def test_models_and_cpus_come_and_go(tmp_path):
     rows = "GenuineIntel-6-56,v1,toy,core\nGenuineIntel-6-55,v1,next,core\n"
     new = write_tree(tmp_path / "new", files={"x86/next/e.json": EVENTS}, mapfile=MAP + rows)

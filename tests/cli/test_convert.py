@@ -269,3 +269,14 @@ def test_values_of_the_wrong_kind_are_converted_or_named(seed, tmp_path):
         result = pmukit("catalog", "convert", "-k", source, tmp_path / "out", status=None)
         assert result.status == 0 or (result.status == 1 and str(source) in result.stderr)
         path.write_text(sound)
+
+
+@pytest.mark.parametrize("key", ["CounterMsk", "countermask"])
+def test_a_misspelt_key_does_not_lose_its_field(key, tmp_path):
+    source = perfmon(tmp_path, core=[event("C", "0x03", NewKey="1", **{key: "4"})])
+    assert f"{key} is unknown; write CounterMask" in convert(source, status=1).stderr
+
+
+def test_one_file_of_intels_is_named_as_such(tmp_path):
+    file = perfmon(tmp_path) / "OLD/events/Oldlake_core.json"
+    assert "its model's folder" in pmukit("catalog", "check", file, status=1).output
