@@ -29,7 +29,7 @@ bool pmk_file_read(const char *path, size_t limit, struct pmk_text *content,
         if (got > 0)
             content->length += (size_t)got, total += (size_t)got;
     }
-    return pmk_fail(error, EFBIG, "%s is larger than the limit of %zu bytes", path, limit);
+    return pmk_fail(error, EFBIG, "%s is larger than the limit of %zu MiB", path, limit >> 20);
 }
 
 bool pmk_file_read_text(struct pmk_arena *arena, const char *path, size_t limit, char **text,

@@ -254,7 +254,7 @@ bool pmk_frames_read(struct pmk_frame_reader *reader, struct pmk_frame *frame,
                      struct pmk_error *error)
 {
     *frame = (struct pmk_frame){};
-    while (reader->false_starts < MOST_FALSE_STARTS) {
+    while (reader->false_starts < MOST_FALSE_STARTS && frame->skipped <= PMK_LARGEST_FRAME) {
         enum attempt attempt = unpack(reader, frame);
         if (attempt == UNPACKED)
             break;

@@ -95,7 +95,7 @@ static void start_group(struct pmk_meter *meter, struct pmk_meter_group *group)
     for (uint32_t i = 0; i < group->span; i++)
         if (group->is_direct && counters[i].fd >= 0)
             group->is_direct = map_page(&counters[i]);
-    ioctl(counters->fd, PERF_EVENT_IOC_ENABLE, PERF_IOC_FLAG_GROUP);
+    group->is_lost = ioctl(counters->fd, PERF_EVENT_IOC_ENABLE, PERF_IOC_FLAG_GROUP) != 0;
 }
 
 void pmk_meter_open(struct pmk_meter *meter, struct pmk_arena *arena, struct pmk_ledger *ledger,

@@ -79,10 +79,11 @@ static void after_fork_in_child(void)
     errno = saved;
 }
 
-static bool set_up_process(void *, struct pmk_error *)
+static bool set_up_process(void *attached, struct pmk_error *)
 {
     const char *address = secure_getenv(PMK_LEDGER_VARIABLE);
     struct pmk_ledger *ledger = address ? pmk_ledger_attach(address) : nullptr;
+    *(struct pmk_ledger **)attached = ledger;
     process.arena = pmk_arena_new(nullptr);
     if (!ledger)
         process.alone = pmk_alone_begin(process.arena, &ledger);
@@ -105,8 +106,11 @@ static bool set_up_process(void *, struct pmk_error *)
 static void set_up_process_once(void)
 {
     struct pmk_error error;
-    if (pmk_guard(set_up_process, nullptr, &error))
+    struct pmk_ledger *attached = nullptr;
+    if (pmk_guard(set_up_process, (void *)&attached, &error))
         process.id = getpid();
+    else if (attached)
+        attached->faults |= PMK_NO_MEMORY;
     if (!process.ledger)
         switch_off();
 }
