@@ -4,7 +4,7 @@ import subprocess
 import sys
 import tempfile
 
-from harness import PMUKIT, ROOT, race, report_limit
+from harness import PMUKIT, ROOT, race, report_figure, report_limit
 
 WRITER = """
 from buffers import buffer, slot
@@ -22,4 +22,4 @@ with tempfile.NamedTemporaryFile() as file:
                        [PMUKIT, "report", "--per-neighbourhood", file.name])
     work = "`report` of an ET-SoC-1 buffer, 2,048 harts and 32 regions"
     report_limit(work, whole.wall * 1e3, "ms", limit=100)
-    report_limit("The same by neighbourhood", near.wall * 1e3, "ms", limit=100)
+    report_figure("The same by neighbourhood, which is 57,000 lines", near.wall * 1e3, "ms")

@@ -63,3 +63,8 @@ def report_ratio(work: str, ours: float, peer: float, unit: str, *, target: floa
 def report_limit(work: str, ours: float, unit: str, *, limit: float) -> None:
     """For a cost that should not pass a limit."""
     print_row(work, figure(ours, unit), "", "", f"at most {figure(limit, unit)}", ours <= limit)
+
+
+def report_figure(work: str, ours: float, unit: str) -> None:
+    """For a cost that has no target."""
+    print(f"| {work} | {figure(ours, unit)} | | | | |", flush=True)

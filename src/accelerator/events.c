@@ -52,3 +52,29 @@ const char *pmk_device_constant(struct pmk_arena *arena, const char *event)
         *at = (char)(*at == '.' ? '_' : *at >= 'a' && *at <= 'z' ? *at - 'a' + 'A' : *at);
     return constant;
 }
+
+static const char *why_not_counted(struct pmk_launches *launches, const struct pmk_event *event)
+{
+    struct pmk_device_event wanted = pmk_device_event_of(event);
+    if (event->unavailable || !(wanted.code || wanted.block >= PMK_BLOCK_CACHE))
+        return event->unavailable ? event->unavailable : "the ET-SoC-1 does not count this";
+    if (wanted.block >= PMK_BLOCK_CACHE)
+        return "the firmware's counters were not read; set `traffic` in the configuration, and "
+               "mark the region with pmukit_etsoc1_begin_traffic and pmukit_etsoc1_end_traffic";
+    const char *name = event->clock ? "minion.cycles" : event->def ? event->def->name : nullptr;
+    return pmk_format(launches->arena, "no launch counted %s; select %s", name ? name : event->name,
+                      name ? pmk_device_constant(launches->arena, name) : "it");
+}
+
+void pmk_launches_settle(struct pmk_launches *launches)
+{
+    pmk_events events = launches->query->events;
+    launches->operands = pmk_array(launches->arena, struct pmk_operand, events.count);
+    launches->asked = pmk_array(launches->arena, struct pmk_asked, events.count);
+    for (size_t i = 0; i < events.count; i++) {
+        pmk_launch_set with = pmk_launches_with(launches, i);
+        launches->asked[i] =
+            (struct pmk_asked){pmk_device_event_of(&events.items[i]), with,
+                               with ? nullptr : why_not_counted(launches, &events.items[i])};
+    }
+}

@@ -18,7 +18,7 @@ static void judge_margin(struct pmk_row *row)
 
 static enum pmk_level reach_of(const struct pmk_launches *launches, size_t event)
 {
-    enum pmk_block block = pmk_device_event_of(&launches->query->events.items[event]).block;
+    enum pmk_block block = launches->asked[event].device.block;
     if (block == PMK_BLOCK_MEMORY)
         return PMK_LEVEL_MACHINE;
     return block == PMK_BLOCK_CACHE ? PMK_LEVEL_SHIRE : PMK_LEVEL_NEIGHBOURHOOD;
@@ -36,7 +36,7 @@ static enum pmk_level metric_reach(const struct pmk_launches *launches,
 static void add_event(struct pmk_launches *launches, size_t index, const struct pmk_part *part)
 {
     const struct pmk_event *event = &launches->query->events.items[index];
-    pmk_launch_set among = pmk_launches_with(launches, index);
+    pmk_launch_set among = launches->asked[index].launches;
     struct pmk_row row = {event->name,
                           event->unit,
                           &part->scope,
@@ -77,9 +77,9 @@ static pmk_launch_set launches_for(const struct pmk_launches *launches,
 {
     pmk_launch_set all = ~(pmk_launch_set)0, any = 0;
     PMK_EACH (input, metric->inputs) {
-        pmk_launch_set with = pmk_launches_with(launches, *input);
+        pmk_launch_set with = launches->asked[*input].launches;
         all &= with;
-        any |= pmk_device_event_of(&launches->query->events.items[*input]).elapsed ? 0 : with;
+        any |= launches->asked[*input].device.elapsed ? 0 : with;
     }
     *together = all != 0;
     return *together ? all : any;
@@ -99,7 +99,7 @@ static void add_metric(struct pmk_launches *launches, const struct pmk_metric *m
     if (metric->program) {
         pmk_launch_set among = launches_for(launches, metric, &together);
         PMK_EACH (input, metric->inputs) {
-            pmk_launch_set with = pmk_launches_with(launches, *input);
+            pmk_launch_set with = launches->asked[*input].launches;
             with = with & among ? with & among : with;
             launches->operands[*input] =
                 (struct pmk_operand){pmk_launches_value(launches, *input, part, with), 1};
@@ -165,7 +165,7 @@ struct pmk_result *pmk_launches_evaluate(struct pmk_launches *launches, size_t r
     result->calls = most_calls(launches);
     struct pmk_value seconds =
         pmk_launches_value(launches, launches->duration, launches->chip.items,
-                           pmk_launches_with(launches, launches->duration));
+                           launches->asked[launches->duration].launches);
     result->duration = seconds.number < 1e9 ? (uint64_t)(seconds.number * 1e9) : 0;
     return result;
 }

@@ -27,6 +27,9 @@ struct pmk_part {
 };
 typedef PMK_LIST(struct pmk_part) pmk_parts;
 
+/* Bit n stands for launch n. */
+typedef uint64_t pmk_launch_set;
+
 struct pmk_launches {
     struct pmk_arena *arena;
     struct pmk_query *query;
@@ -43,12 +46,15 @@ struct pmk_launches {
     struct pmk_launch_gains {
         struct pmk_gains neighbourhoods[PMK_NEIGHBOURHOODS], caches[PMUKIT_ETSOC1_SHIRES], memory;
     } *gains;
+    /* For each of the query's events, once that is complete. */
+    struct pmk_asked {
+        struct pmk_device_event device;
+        pmk_launch_set launches; /* that counted it */
+        const char *lack;        /* why none did */
+    } *asked;
     struct pmk_operand *operands;
     struct pmk_result result;
 };
-
-/* Bit n stands for launch n. */
-typedef uint64_t pmk_launch_set;
 
 /* As pmk_launches_open, from at least one buffer that has been read. */
 [[nodiscard]] bool pmk_launches_new(struct pmk_arena *arena, const struct pmk_buffer *buffers,
@@ -66,6 +72,9 @@ pmk_launch_set pmk_launches_with(const struct pmk_launches *launches, size_t eve
 
 /* The name of the device library's constant for an event's name. */
 const char *pmk_device_constant(struct pmk_arena *arena, const char *event);
+
+/* Fills in `asked`. No event may be added after this. */
+void pmk_launches_settle(struct pmk_launches *launches);
 
 /* Makes `gains` those of a region. */
 void pmk_launches_turn_to(struct pmk_launches *launches, size_t region);

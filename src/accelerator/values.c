@@ -82,19 +82,6 @@ static struct total total_of(const struct pmk_launches *launches, size_t launch,
     return total;
 }
 
-static const char *why_not_counted(struct pmk_launches *launches, const struct pmk_event *event)
-{
-    struct pmk_device_event wanted = pmk_device_event_of(event);
-    if (event->unavailable || !(wanted.code || wanted.block >= PMK_BLOCK_CACHE))
-        return event->unavailable ? event->unavailable : "the ET-SoC-1 does not count this";
-    if (wanted.block >= PMK_BLOCK_CACHE)
-        return "the firmware's counters were not read; set `traffic` in the configuration, and "
-               "mark the region with pmukit_etsoc1_begin_traffic and pmukit_etsoc1_end_traffic";
-    const char *name = event->clock ? "minion.cycles" : event->def ? event->def->name : nullptr;
-    return pmk_format(launches->arena, "no launch counted %s; select %s", name ? name : event->name,
-                      name ? pmk_device_constant(launches->arena, name) : "it");
-}
-
 static const char *why_no_block(const struct pmk_launches *launches, struct pmk_device_event event,
                                 const struct pmk_part *part)
 {
@@ -110,9 +97,9 @@ struct pmk_value pmk_launches_value(struct pmk_launches *launches, size_t event,
                                     const struct pmk_part *part, pmk_launch_set among)
 {
     const struct pmk_event *asked = &launches->query->events.items[event];
-    struct pmk_device_event wanted = pmk_device_event_of(asked);
+    struct pmk_device_event wanted = launches->asked[event].device;
     if (!among)
-        return pmk_unavailable(why_not_counted(launches, asked));
+        return pmk_unavailable(launches->asked[event].lack ?: "this launch did not count it");
     struct pmk_value mean = pmk_exact(0);
     for (size_t launch = 0; launch < launches->buffers.count; launch++) {
         if (!(among >> launch & 1))
@@ -146,7 +133,7 @@ struct pmk_value pmk_launches_value(struct pmk_launches *launches, size_t event,
 const char *pmk_launches_caveat(struct pmk_launches *launches, const char *caveat, size_t event,
                                 const struct pmk_part *part, pmk_launch_set among)
 {
-    struct pmk_device_event wanted = pmk_device_event_of(&launches->query->events.items[event]);
+    struct pmk_device_event wanted = launches->asked[event].device;
     for (size_t launch = 0; launch < launches->buffers.count; launch++) {
         struct total total =
             among >> launch & 1 ? total_of(launches, launch, wanted, part) : (struct total){};

@@ -102,7 +102,7 @@ bool pmk_launches_add_verdicts(struct pmk_launches *launches, struct pmk_error *
     }
     for (size_t i = asked; i < query->metrics.count; i++)
         query->metrics.items[i].shown = false;
-    launches->operands = pmk_array(launches->arena, struct pmk_operand, query->events.count);
+    pmk_launches_settle(launches);
     for (size_t region = 0; region < launches->regions.count; region++) {
         const struct pmk_result *result =
             pmk_launches_evaluate(launches, region, PMK_LEVEL_MACHINE);

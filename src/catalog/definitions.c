@@ -260,32 +260,47 @@ bool pmk_record_is_vendors(const char *kind)
     return pmk_equal_any_case(kind, "group") || pmk_equal_any_case(kind, "bank");
 }
 
-static pmk_records find_records(struct pmk_definitions *definitions, const char *kind,
-                                const char *name, const char *subject)
+struct listed {
+    const struct pmk_catalog_table *table;
+    const struct pmk_record *record;
+};
+typedef PMK_LIST(struct listed) listing;
+
+/* Before any condition is tried. Each PMU asks for the same few kinds. */
+static listing list_records(struct pmk_definitions *definitions, const char *kind, const char *name)
 {
-    struct pmk_text key = {definitions->arena};
-    if (kind) {
-        pmk_text_add(&key, kind);
-        pmk_text_add_char(&key, PMK_SEPARATOR);
-        pmk_text_add(&key, name ? name : "");
-    }
-    pmk_records records = {};
+    const char *key =
+        kind ? pmk_concat(definitions->arena, kind, (const char[]){PMK_SEPARATOR, 0}, name ?: "")
+             : "";
+    struct pmk_map_entry *known = pmk_map_find(&definitions->records, key, strlen(key) + !name);
+    if (known)
+        return *(listing *)known->pointer;
+    listing all = {};
     size_t lowest = !kind || pmk_record_is_vendors(kind) ? PMK_FILE_LAYER : PMK_FILE_LAYER + 1;
     for (size_t layer = definitions->layers.count; layer-- > lowest;) {
         pmk_catalog_tables tables = pmk_layer_tables(definitions, layer);
         PMK_EACH (table, tables) {
-            pmk_items items =
-                search(definitions, *table, PMK_SECTION_RECORDS, pmk_text_string(&key), !name);
+            pmk_items items = search(definitions, *table, PMK_SECTION_RECORDS, key, !name);
             pmk_sort(items, compare_sequences);
-            PMK_EACH (item, items) {
-                const struct pmk_record *record = &(*item)->record;
-                if ((!subject || fnmatch(record->name, subject, FNM_CASEFOLD) == 0) &&
-                    pmk_conditions_hold(&definitions->conditions, (*table)->conditions, nullptr) &&
-                    pmk_conditions_hold(&definitions->conditions, record->attributes, nullptr))
-                    *pmk_push(definitions->arena, &records) = record;
-            }
+            PMK_EACH (item, items)
+                *pmk_push(definitions->arena, &all) = (struct listed){*table, &(*item)->record};
         }
     }
+    void *kept = pmk_copy(definitions->arena, &all, sizeof all);
+    pmk_map_put(&definitions->records, key, strlen(key) + !name, nullptr)->pointer = kept;
+    return all;
+}
+
+static pmk_records find_records(struct pmk_definitions *definitions, const char *kind,
+                                const char *name, const char *subject)
+{
+    pmk_records records = {};
+    listing all = list_records(definitions, kind, name);
+    PMK_EACH (each, all)
+        if ((!subject || fnmatch(each->record->name, subject, FNM_CASEFOLD) == 0) &&
+            pmk_conditions_hold(&definitions->conditions, each->table->conditions, nullptr) &&
+            pmk_conditions_hold(&definitions->conditions, each->record->attributes, nullptr))
+            *pmk_push(definitions->arena, &records) = each->record;
     return records;
 }
 

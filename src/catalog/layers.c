@@ -16,6 +16,7 @@ struct pmk_definitions *pmk_definitions_empty(struct pmk_arena *arena, struct pm
         .file_sought = true,
         .built_in_opened = true,
         .metrics = {arena},
+        .records = {arena},
         .groups = {arena, .any_case = true},
     };
     for (size_t layer = 0; layer <= BUILT_IN_LAYER; layer++)
@@ -48,7 +49,7 @@ bool pmk_definitions_add(struct pmk_definitions *definitions, const void *catalo
                           error))
         return false;
     *pmk_push(definitions->arena, &definitions->layers) = layer;
-    definitions->metrics = (struct pmk_map){definitions->arena};
+    definitions->metrics = definitions->records = (struct pmk_map){definitions->arena};
     definitions->groups = (struct pmk_map){definitions->arena, .any_case = true};
     return true;
 }

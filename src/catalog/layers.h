@@ -20,6 +20,7 @@ struct pmk_definitions {
     bool file_sought, built_in_opened;
     struct pmk_error *failure;
     struct pmk_map metrics; /* what each name that was asked for gave, as pmk_metric_defs */
+    struct pmk_map records; /* likewise for each kind and name of record */
     struct pmk_map groups;  /* each group's metrics, as pmk_strings; filled on first use */
     pmk_items found;        /* room that each look-up uses again */
 };

@@ -99,7 +99,12 @@ bool pmk_machine_parse(struct pmk_arena *arena, const char *name, const char *te
     if (!described->files.count)
         return pmk_fail(error, EINVAL, "%s describes no file; `pmukit snapshot` writes a machine",
                         name);
-    pmk_sort(described->files, compare_files);
+    size_t sorted = 1; /* a snapshot is in order already */
+    while (sorted < described->files.count &&
+           compare_files(&described->files.items[sorted - 1], &described->files.items[sorted]) < 0)
+        sorted++;
+    if (sorted < described->files.count)
+        pmk_sort(described->files, compare_files);
     *machine = described;
     return true;
 }
