@@ -12,8 +12,10 @@ static uint32_t hash_of(const struct pmk_map *map, const char *key, size_t lengt
         uint64_t word = 0;
         if (length - at >= 8)
             memcpy(&word, key + at, 8);
+        else if (length >= 8) /* overlapping the word before, which needs no call */
+            memcpy(&word, key + length - 8, 8);
         else
-            memcpy(&word, key + at, length - at);
+            memcpy(&word, key, length);
         hash = (hash ^ (word | fold)) * 0x9e3779b97f4a7c15;
         hash ^= hash >> 32;
     }
@@ -22,8 +24,9 @@ static uint32_t hash_of(const struct pmk_map *map, const char *key, size_t lengt
 
 static bool same_key(const struct pmk_map *map, const char *a, const char *b, size_t length)
 {
-    if (!map->any_case)
-        return memcmp(a, b, length) == 0;
+    bool is_identical = memcmp(a, b, length) == 0;
+    if (is_identical || !map->any_case)
+        return is_identical;
     for (size_t i = 0; i < length; i++)
         if (pmk_ascii_lower(a[i]) != pmk_ascii_lower(b[i]))
             return false;

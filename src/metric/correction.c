@@ -27,10 +27,12 @@ bool pmk_name_matches(pmk_strings globs, const char *name)
     PMK_EACH (glob, globs) {
         /* Most differ early, and fnmatch is slow to start. */
         size_t same = 0;
-        while (name[same] && pmk_ascii_lower(name[same]) == pmk_ascii_lower((*glob)[same]))
+        while (name[same] && (name[same] == (*glob)[same] ||
+                              pmk_ascii_lower(name[same]) == pmk_ascii_lower((*glob)[same])))
             same++;
         char next = (*glob)[same];
-        if (next ? strchr("*?[", next) && !fnmatch(*glob, name, FNM_CASEFOLD) : !name[same])
+        bool is_wild = next == '*' || next == '?' || next == '[';
+        if (next ? is_wild && !fnmatch(*glob, name, FNM_CASEFOLD) : !name[same])
             return true;
     }
     return false;

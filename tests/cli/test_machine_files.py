@@ -35,7 +35,7 @@ def test_a_snapshot_plans_as_the_machine_does(name, tmp_path):
     lambda text: text.replace("\n", "\r\n"), lambda text: "\ufeff" + text,
     lambda text: text.replace("\t", "    "), lambda text: text.replace("\n", " \n\n").rstrip(),
     lambda text: "\n".join(reversed(text.splitlines()))],
-    ids=["crlf", "byte order mark", "spaces", "blank lines", "unsorted"])
+    ids=["cr", "crlf", "byte order mark", "spaces", "blank lines", "unsorted"])
 def test_a_file_as_editors_save_it(change, tmp_path):
     (tmp_path / "saved").write_bytes(change(SMALL.read_text()).encode())
     assert seen_through(tmp_path / "saved").stdout == seen_through(SMALL).stdout

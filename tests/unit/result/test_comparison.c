@@ -45,8 +45,9 @@ static struct pmk_contrasts try_once(struct pmk_arena *arena, const struct exper
                     names[i],     "", &all, .metric = &metric, .value = pmk_exact(1e6 * number),
                     .shown = true};
             }
-            pmk_comparison_add(comparison, side,
-                               &(struct pmk_result){.rows = {rows, experiment->rows}});
+            pmk_comparison_add(
+                comparison, side,
+                &(struct pmk_result){&(struct pmk_query){}, .rows = {rows, experiment->rows}});
         }
     return pmk_comparison_finish(comparison);
 }

@@ -16,7 +16,10 @@ static struct pmk_topdown_tree tree_of(struct pmk_arena *arena, const struct fig
     for (const struct figure *figure = figures; figure->name; figure++) {
         size_t level = strlen(figure->name);
         struct pmk_metric *metric = pmk_new(arena, struct pmk_metric);
-        *metric = (struct pmk_metric){figure->name, .scale = 100, .level = (int)level,
+        *metric = (struct pmk_metric){figure->name,
+                                      .scale = 100,
+                                      .most = 100,
+                                      .level = (int)level,
                                       .parent = pmk_substring(arena, figure->name, level - 1),
                                       .is_work = figure->name[level - 1] == 'w'};
         struct pmk_value value = {figure->percent, 1, figure->margin,
