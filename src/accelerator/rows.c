@@ -51,7 +51,7 @@ static void add_event(struct pmk_launches *launches, size_t index, const struct 
     if (row.value.quality == PMUKIT_EXACT && row.value.number < 0x1p63 &&
         (event->clock || event->scale == 1)) {
         row.is_count = true;
-        row.count = (uint64_t)(row.value.number + 0.5);
+        row.count = pmk_nearest_count(row.value.number);
     }
     *pmk_push(launches->arena, &launches->result.rows) = row;
 }
@@ -166,6 +166,6 @@ struct pmk_result *pmk_launches_evaluate(struct pmk_launches *launches, size_t r
     struct pmk_value seconds =
         pmk_launches_value(launches, launches->duration, launches->chip.items,
                            launches->asked[launches->duration].launches);
-    result->duration = seconds.number < 1e9 ? (uint64_t)(seconds.number * 1e9) : 0;
+    result->duration = pmk_nearest_count(seconds.number * 1e9);
     return result;
 }

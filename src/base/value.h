@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <pmukit/quality.h>
+#include <stdint.h>
 
 struct pmk_value {
     double number;   /* NaN if, and only if, the quality is unavailable */
@@ -20,6 +21,12 @@ static inline struct pmk_value pmk_exact(double number)
 static inline struct pmk_value pmk_unavailable(const char *reason)
 {
     return (struct pmk_value){.number = NAN, .quality = PMUKIT_UNAVAILABLE, .reason = reason};
+}
+
+/* The nearest that fits. A cast of one that does not, as from a recording, would be undefined. */
+static inline uint64_t pmk_nearest_count(double number)
+{
+    return number >= 0x1p64 ? UINT64_MAX : number > 0 ? (uint64_t)(number + 0.5) : 0;
 }
 
 /* "exact", "scaled", "impossible" or "unavailable". */

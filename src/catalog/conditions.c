@@ -87,13 +87,15 @@ bool pmk_conditions_hold(struct pmk_conditions *conditions, pmk_attributes attri
         if (!value)
             continue;
         const char *pmus = pmu && condition == COMPAT ? pmu : "*";
-        struct pmk_text question = {conditions->answers.arena};
-        pmk_text_add_char(&question, (char)condition);
-        pmk_text_add_bytes(&question, pmus, strlen(pmus) + 1);
-        pmk_text_add(&question, value);
+        struct pmk_text *question = &conditions->question;
+        *question =
+            (struct pmk_text){conditions->answers.arena, question->bytes, 0, question->capacity};
+        pmk_text_add_char(question, (char)condition);
+        pmk_text_add_bytes(question, pmus, strlen(pmus) + 1);
+        pmk_text_add(question, value);
         bool is_new;
         struct pmk_map_entry *answer =
-            pmk_map_put(&conditions->answers, question.bytes, question.length, &is_new);
+            pmk_map_put(&conditions->answers, question->bytes, question->length, &is_new);
         if (is_new)
             answer->index = evaluate(conditions, condition, value, pmus);
         if (!answer->index)

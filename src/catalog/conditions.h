@@ -2,12 +2,14 @@
 #pragma once
 
 #include "base/map.h"
+#include "base/text.h"
 #include "catalog/definitions.h"
 
 /* `struct pmk_conditions conditions = {machine, {arena}};` */
 struct pmk_conditions {
     struct pmk_machine *machine;
     struct pmk_map answers;
+    struct pmk_text question; /* room that each key of those uses again */
 };
 
 /* Attributes that are not conditions are passed over. Compat is tried on the PMUs that `pmu`

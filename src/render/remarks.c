@@ -42,7 +42,9 @@ enum pmk_colour pmk_row_colour(const struct pmk_row *row)
 static int decimals_of_event(const struct pmk_row *row)
 {
     double number = row->value.number;
-    return row->event->scale < 1 || (number < 100 && number != (int)number) ? 2 : 0;
+    return row->event->scale < 1 || (number < 100 && number != (double)pmk_nearest_count(number))
+               ? 2
+               : 0;
 }
 
 void pmk_text_add_row_value(struct pmk_text *text, const struct pmk_row *row, bool plain_numbers)

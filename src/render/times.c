@@ -42,7 +42,7 @@ static void add_each_run(struct pmk_text *text, const struct pmk_result *result)
         double duration = (double)result->run_durations[run];
         add_time(text, result->run_durations[run], "");
         pmk_text_printf(text, " (%+.9f) ", (duration - (double)result->duration) / 1e9);
-        pmk_text_repeat(text, '#', 1 + (size_t)(29 * duration / (double)longest));
+        pmk_text_repeat(text, '#', 1 + (size_t)pmk_nearest_count(29 * duration / (double)longest));
         pmk_text_add_char(text, '\n');
     }
     pmk_text_add_char(text, '\n');
@@ -55,7 +55,8 @@ void pmk_text_add_times(struct pmk_text *text, const struct pmk_style *style,
         add_each_run(text, result);
     if (result->runs > 1) {
         add_time(text, result->duration, " +- ");
-        pmk_text_add_seconds(text, (uint64_t)((double)result->duration * result->duration_spread));
+        pmk_text_add_seconds(text,
+                             pmk_nearest_count((double)result->duration * result->duration_spread));
         pmk_text_printf(text, " seconds time elapsed  ( +- %.2f%% )\n",
                         result->duration_spread * 100);
     } else {

@@ -199,7 +199,7 @@ static void estimate(struct pmk_estimator *estimator, struct pmk_tally *tally, u
 {
     struct pool pool = pool_counters(estimator, first, sample);
     tally->count = pool.count;
-    tally->enabled = (uint64_t)pool.enabled;
+    tally->enabled = pmk_nearest_count(pool.enabled);
     tally->running = pool.running < tally->enabled ? pool.running : tally->enabled;
     if (!pool.counters) {
         tally->value = pmk_unavailable(pool.reason);

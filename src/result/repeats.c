@@ -171,7 +171,7 @@ static struct pmk_row mean_row(struct pmk_repeats *repeats, const struct history
     row.stalls_per_instruction = mean_of(&history->stalls);
     row.spread = spread_of(&history->value.numbers);
     row.is_count &= runs == 1;
-    row.running = (uint64_t)(history->running / (double)(had ? had : runs));
+    row.running = pmk_nearest_count(history->running / (double)(had ? had : runs));
     row.has_threshold = history->judged && row.value.quality < PMUKIT_IMPOSSIBLE;
     row.over_threshold = row.has_threshold && 2 * history->over_threshold > history->judged;
     if (had && had < runs)
@@ -188,9 +188,9 @@ struct pmk_result *pmk_repeats_mean(struct pmk_repeats *repeats)
     struct pmk_result *mean = &repeats->mean;
     mean->runs = repeats->durations.count;
     mean->run_durations = repeats->durations.items;
-    mean->end = mean->duration = (uint64_t)(repeats->duration.mean + 0.5);
-    mean->user_time = (uint64_t)(repeats->user_time.mean + 0.5);
-    mean->system_time = (uint64_t)(repeats->system_time.mean + 0.5);
+    mean->end = mean->duration = pmk_nearest_count(repeats->duration.mean);
+    mean->user_time = pmk_nearest_count(repeats->user_time.mean);
+    mean->system_time = pmk_nearest_count(repeats->system_time.mean);
     mean->duration_spread = spread_of(&repeats->duration);
     mean->rows.count = 0;
     PMK_EACH (history, repeats->histories)

@@ -42,9 +42,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 
 struct pmk_query *query_on(struct pmk_arena *arena, const char *machine)
 {
+    enum { USES = 2000 }; /* every look-up leaves a little behind */
     static struct pmk_map loaded;
-    if (!loaded.arena)
-        loaded.arena = pmk_arena_new(nullptr);
+    static unsigned uses;
+    if (uses++ % USES == 0) {
+        pmk_arena_free(loaded.arena);
+        loaded = (struct pmk_map){pmk_arena_new(nullptr)};
+    }
     struct pmk_map_entry *entry = pmk_map_put(&loaded, machine, strlen(machine), nullptr);
     if (!entry->pointer) {
         struct pmk_resolver *known = entry->pointer = pmk_new(loaded.arena, struct pmk_resolver);
