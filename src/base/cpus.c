@@ -51,6 +51,8 @@ bool pmk_cpus_parse(struct pmk_arena *arena, const char *list, pmk_cpus *cpus,
             return pmk_fail(error, ERANGE, "'%.200s': CPU numbers end at %d", list,
                             PMK_MAX_CPUS - 1);
     }
+    if (!cpus)
+        return true;
     pmk_sort(ranges, compare_ranges);
     *cpus = (pmk_cpus){};
     unsigned long next = 0;

@@ -8,7 +8,7 @@ enum { PMK_MAX_CPUS = 65536 };
 
 typedef PMK_LIST(int) pmk_cpus;
 
-/* Reads a list such as "0-3,8". An empty text is an empty set. */
+/* Reads a list such as "0-3,8". An empty text is an empty set. With null `cpus`, only checks it. */
 [[nodiscard]] bool pmk_cpus_parse(struct pmk_arena *arena, const char *list, pmk_cpus *cpus,
                                   struct pmk_error *error);
 

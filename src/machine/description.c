@@ -55,7 +55,7 @@ static bool check_content(struct pmk_arena *scratch, const char *path, const cha
     }
     if ((of_pmu || pmk_starts_with(path, "/sys/devices/system/")) && is_cpu_list(path)) {
         pmk_arena_clear(scratch);
-        return pmk_cpus_parse(scratch, content, &(pmk_cpus){}, error);
+        return pmk_cpus_parse(scratch, content, nullptr, error);
     }
     return true;
 }
