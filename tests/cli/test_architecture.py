@@ -1,7 +1,9 @@
 """The code and the docs keep to what docs/architecture.md and the README say."""
+import json
 import re
+from pathlib import Path
 
-from harness import SOURCE, pmukit
+from harness import BUILD, SOURCE, pmukit
 
 
 def test_each_folder_includes_only_what_the_table_allows():
@@ -14,6 +16,15 @@ def test_each_folder_includes_only_what_the_table_allows():
     for folder in allowed:
         for path in (SOURCE / "src" / folder).rglob("*.[ch]"):
             assert set(re.findall(r'#include "(\w+)/', path.read_text())) <= allowed[folder], path
+
+
+def test_no_preset_builds_in_a_folder_of_the_default_build():
+    """Each would overwrite the other's lists of tests and of files to install."""
+    targets = (BUILD / "CMakeFiles/TargetDirectories.txt").read_text().splitlines()
+    taken = {Path(path).relative_to(BUILD).parts[0] for path in targets}
+    presets = json.loads((SOURCE / "CMakePresets.json").read_text())["configurePresets"]
+    assert "tests" in taken
+    assert not taken & {Path(preset["binaryDir"]).name for preset in presets}
 
 
 def test_every_link_in_the_docs_leads_somewhere():

@@ -1,4 +1,4 @@
-# A libFuzzer program for each fuzz_NAME.c. Only the `fuzz` preset links them.
+# A libFuzzer program for each fuzz_NAME.c. Only the `libfuzzer` preset links them.
 
 file(GLOB targets CONFIGURE_DEPENDS fuzz_*.c)
 if(NOT PMUKIT_SANITIZE MATCHES fuzzer)
