@@ -23,8 +23,8 @@ elseif(CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
 else()
     # The library embeds what this program makes, so it has its own copies of the files it needs.
     set(sources
-        base/arena base/error base/file base/list base/map base/strings base/suggest base/text
-        catalog/attribute catalog/format catalog/pattern metric/formula
+        base/arena base/directory base/error base/file base/list base/map base/regex base/strings
+        base/suggest base/text catalog/attribute catalog/format catalog/pattern metric/formula
         vendor/chunks vendor/compile vendor/compiler_main vendor/encoding vendor/folder
         vendor/json_file vendor/keys vendor/mapfile vendor/read vendor/tree vendor/write)
     list(TRANSFORM sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0.c")

@@ -1,9 +1,9 @@
 #include "catalog/pattern.h"
 
+#include "base/regex.h"
 #include "base/strings.h"
 
 #include <errno.h>
-#include <regex.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -66,9 +66,7 @@ static bool compile(regex_t *regex, const char *pattern, struct pmk_error *error
     if (is_costly(pattern))
         return pmk_fail(error, EINVAL, "the pattern '%.60s' is too long or repeats too much",
                         pattern);
-    int status = regcomp(regex, pattern, REG_EXTENDED);
-    if (status == REG_ESPACE)
-        pmk_out_of_memory();
+    int status = pmk_regex_compile(regex, pattern, 0);
     if (status == 0)
         return true;
     char cause[100];
@@ -94,9 +92,11 @@ bool pmk_pattern_matches(const char *pattern, const char *text)
     if (cannot_match(pattern, text) || !compile(&regex, pattern, &ignored))
         return false;
     regmatch_t match;
-    bool whole = regexec(&regex, text, 1, &match, 0) == 0 && match.rm_so == 0 && !text[match.rm_eo];
+    int status = pmk_regex_search(&regex, text, &match);
     regfree(&regex);
-    return whole;
+    if (status == REG_ESPACE)
+        pmk_out_of_memory();
+    return status == 0 && match.rm_so == 0 && !text[match.rm_eo];
 }
 
 /* The same part, at this variant and revision or a later one. */

@@ -1,16 +1,17 @@
 #include "count/cgroup.h"
 
+#include "base/directory.h"
 #include "base/map.h"
+#include "base/regex.h"
 #include "base/strings.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <fts.h>
 #include <linux/magic.h>
 #include <mntent.h>
-#include <regex.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -48,26 +49,30 @@ bool pmk_cgroup_open(struct pmk_arena *arena, const char *name, int *fd, struct 
     return true;
 }
 
-static void close_walk(void *walk)
+/* Not with fts, whose glibc version crashes or leaves folders out when memory is short. */
+static bool list_all(struct pmk_arena *arena, const char *root, pmk_strings *names,
+                     struct pmk_error *error)
 {
-    fts_close(walk);
-}
-
-static pmk_strings list_all(struct pmk_arena *arena, const char *root)
-{
-    PMK_SCRATCH(scratch, arena);
-    pmk_strings names = {};
-    char *roots[] = {pmk_string(scratch, root), nullptr};
-    FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT | FTS_XDEV, nullptr);
-    if (!walk)
-        pmk_out_of_memory();
-    pmk_arena_defer(scratch, close_walk, walk);
-    for (const FTSENT *entry; (entry = fts_read(walk));)
-        if (entry->fts_info == FTS_D)
-            *pmk_push(arena, &names) =
-                entry->fts_level ? pmk_string(arena, entry->fts_path + strlen(root) + 1) : "/";
-    pmk_sort(names, pmk_compare_names);
-    return names;
+    struct stat top, status;
+    if (stat(root, &top) != 0)
+        return pmk_fail(error, errno, "cannot read %s: %m", root);
+    *pmk_push(arena, names) = "/";
+    for (size_t i = 0; i < names->count; i++) {
+        PMK_SCRATCH(scratch, arena);
+        const char *parent = i ? pmk_format(scratch, "%s/", names->items[i]) : "";
+        const char *folder = pmk_format(scratch, "%s/%s", root, parent);
+        pmk_strings entries = {};
+        struct pmk_error why;
+        if (!pmk_directory_read(scratch, folder, PMK_SUBDIRECTORIES, &entries, &why) &&
+            why.code != ENOENT && why.code != EACCES)
+            return pmk_fail(error, why.code, "%s", why.message);
+        PMK_EACH (entry, entries)
+            if (lstat(pmk_format(scratch, "%s%s", folder, *entry), &status) == 0 &&
+                status.st_dev == top.st_dev)
+                *pmk_push(arena, names) = pmk_format(arena, "%s%s", parent, *entry);
+    }
+    pmk_sort(*names, pmk_compare_names);
+    return true;
 }
 
 static void free_expression(void *expression)
@@ -80,14 +85,18 @@ static bool add_matches(struct pmk_arena *arena, const char *pattern, pmk_string
 {
     PMK_SCRATCH(scratch, arena);
     regex_t *expression = pmk_new(scratch, regex_t);
-    if (regcomp(expression, pmk_format(scratch, "^(%s)", pattern), REG_EXTENDED | REG_NOSUB) != 0)
+    if (pmk_regex_compile(expression, pmk_format(scratch, "^(%s)", pattern), REG_NOSUB) != 0)
         return pmk_fail(error, EINVAL, "'%s' is neither a cgroup nor a regular expression",
                         pattern);
     pmk_arena_defer(scratch, free_expression, expression);
     size_t before = names->count;
-    PMK_EACH (name, all)
-        if (regexec(expression, *name, 0, nullptr, 0) == 0)
+    PMK_EACH (name, all) {
+        int status = pmk_regex_search(expression, *name, nullptr);
+        if (status == REG_ESPACE)
+            pmk_out_of_memory();
+        if (status == 0)
             *pmk_push(arena, names) = *name;
+    }
     return names->count > before || pmk_fail(error, EINVAL, "no cgroup matches '%s'", pattern);
 }
 
@@ -104,8 +113,8 @@ bool pmk_cgroups_match(struct pmk_arena *arena, const char *list, pmk_strings *n
             *pmk_push(arena, &found) = *pattern;
             continue;
         }
-        if (!all.count)
-            all = list_all(arena, root);
+        if (!all.count && !list_all(arena, root, &all, error))
+            return false;
         if (!add_matches(arena, *pattern, all, &found, error))
             return false;
     }

@@ -1,10 +1,10 @@
 #include "count/tasks.h"
 
+#include "base/directory.h"
 #include "base/file.h"
 #include "base/strings.h"
 #include "count/counters.h"
 
-#include <dirent.h>
 #include <unistd.h>
 
 enum { LARGEST_FILE = 16 << 20 };
@@ -29,20 +29,14 @@ static void add_id(struct pmk_arena *arena, const char *word, pmk_ids *ids)
         *pmk_push(arena, ids) = (int)id;
 }
 
-static void close_directory(void *directory)
-{
-    closedir(directory);
-}
-
 static void add_entries(struct pmk_arena *arena, const char *path, pmk_ids *ids)
 {
     PMK_SCRATCH(scratch, arena);
-    DIR *directory = opendir(path);
-    if (!directory)
-        return;
-    pmk_arena_defer(scratch, close_directory, directory);
-    for (const struct dirent *entry; (entry = readdir(directory));)
-        add_id(arena, entry->d_name, ids);
+    pmk_strings names = {};
+    struct pmk_error gone;
+    if (pmk_directory_read(scratch, path, PMK_SUBDIRECTORIES, &names, &gone))
+        PMK_EACH (name, names)
+            add_id(arena, *name, ids);
 }
 
 void pmk_tasks_processes(struct pmk_arena *arena, pmk_ids *ids)

@@ -6,10 +6,9 @@ from trees import write_tree
 
 pytestmark = [needs_root, pytest.mark.skipif(SANITIZED, reason="the sanitizer replaces malloc too")]
 KINDS = ["allocate", "open", "count", "read", "write"]
-MOST_ATTEMPTS = 120
 
 
-def fail_each(kind, words_after, check, matches_cpus=False):
+def fail_each(kind, words_after, check, most_attempts=120):
     """Runs words_after(the words that bring the fault), and gives each outcome to check."""
     def attempt(number):
         before = ["env", f"LD_PRELOAD={BUILD}/counting/faults.so", f"FAULT={kind} {number}"]
@@ -21,8 +20,7 @@ def fail_each(kind, words_after, check, matches_cpus=False):
 
     calls, blocks, descriptors = attempt(0)
     assert calls > 0
-    blocks += matches_cpus and kind == "allocate"  # glibc's regcomp loses one when it runs out
-    for number in range(1, calls + 1, 1 + calls // MOST_ATTEMPTS):
+    for number in range(1, calls + 1, 1 + calls // most_attempts):
         _, blocks_left, descriptors_left = attempt(number)
         assert blocks_left <= blocks and descriptors_left <= descriptors, number
 
@@ -46,8 +44,7 @@ def test_stat(kind, options, tmp_path):
         right_or_absent(result, CALLS, 42)
     fail_each(kind, lambda before: stat_words(
         *options, "-e", "faults", "-e", f"{CALLS},{CALLS}", "--filter", f'comm == "{work.name}"',
-        work, "calls", 42, before=before), check,
-        matches_cpus="--record" in options)
+        work, "calls", 42, before=before), check)
 
 
 @pytest.mark.parametrize("kind", ["allocate", "open", "read", "write"])
@@ -69,7 +66,29 @@ def test_catalog_build(kind, tmp_path):
 
     def check(_):
         assert catalog.read_bytes() == whole and len(list(tmp_path.iterdir())) == 2
-    fail_each(kind, lambda before: [*before, *words], check, matches_cpus=True)
+    fail_each(kind, lambda before: [*before, *words], check)
+
+
+def test_a_lack_of_memory_never_picks_another_models_events():
+    zen3 = "PERF_CPUID=AuthenticAMD-25-1-1"  # the pattern of Zen 4 fits it too, and comes later
+    words = [zen3, PMUKIT, "catalog", "info"]
+    whole = run(["env", *words]).stdout
+    assert "amdzen3" in whole
+
+    def check(result):
+        assert result.stdout.startswith(whole) or result.status, result.output
+    fail_each("allocate", lambda before: [*before, *words], check)
+
+
+def test_a_lack_of_memory_is_not_blamed_on_a_cgroup_pattern():
+    words = [PMUKIT, "stat", "-a", "-e", "cs", "--for-each-cgroup", "(/$)", "true"]
+    tried = run(words, status=None)
+    if tried.status:
+        pytest.skip(tried.stderr)
+
+    def check(result):
+        assert "(/$)" not in result.stderr
+    fail_each("allocate", lambda before: [*before, *words], check, most_attempts=1000)
 
 
 @pytest.mark.parametrize("kind", ["allocate", "count", "read"])

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <regex.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,6 +69,16 @@ void free(void *block)
 {
     blocks -= block != nullptr;
     __libc_free(block);
+}
+
+/* What glibc loses in a regcomp that fails is beyond any caller's reach. */
+int regcomp(regex_t *restrict regex, const char *restrict pattern, int flags)
+{
+    long before = blocks;
+    int status = REAL(regcomp)(regex, pattern, flags);
+    if (status != 0)
+        blocks = before;
+    return status;
 }
 
 #define WITH_ONE_MORE(type, last)   \
