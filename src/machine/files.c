@@ -1,8 +1,8 @@
 /* Reads a machine's files, from the kernel or from a description. */
+#include "base/directory.h"
 #include "base/strings.h"
 #include "machine/internal.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
@@ -113,26 +113,11 @@ static pmk_strings list_described(struct pmk_machine *machine, const char *folde
     return names;
 }
 
-static void close_descriptor(const int *fd)
-{
-    if (*fd >= 0)
-        close(*fd);
-}
-
-/* getdents64 saves opendir's fstat and its 32 kB buffer. */
 static pmk_strings list_live(struct pmk_arena *arena, const char *folder)
 {
     pmk_strings names = {};
-    [[gnu::cleanup(close_descriptor)]] int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    alignas(struct dirent64) char entries[2 * PAGE];
-    for (ssize_t got; fd >= 0 && (got = getdents64(fd, entries, sizeof entries)) > 0;) {
-        for (ssize_t at = 0; at < got;) {
-            const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
-            if (entry->d_name[0] != '.')
-                *pmk_push(arena, &names) = pmk_string(arena, entry->d_name);
-            at += entry->d_reclen;
-        }
-    }
+    struct pmk_error absent;
+    (void)pmk_directory_read(arena, folder, PMK_VISIBLE_ENTRIES, &names, &absent);
     return names;
 }
 
